@@ -1,0 +1,1 @@
+//! Entry hashes, Merkle proofs, signed checkpoints and seed commitments.

@@ -1,0 +1,1 @@
+//! Durable, ordered bytes: a journal in front of sled.
