@@ -1,7 +1,7 @@
 //! Ed25519 keys, and notes that carry one signature.
 //!
-//! `signed_note` checks with `verify` rather than `verify_strict`, and takes keys of small order. A host with such a key
-//! could disown a checkpoint, since anyone could have made its signature.
+//! `signed_note` checks with `verify` rather than `verify_strict`, and takes keys of small order. A host with such a
+//! key could disown a checkpoint, since anyone could have made its signature.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ed25519_dalek::{Signature, Signer, VerifyingKey};
