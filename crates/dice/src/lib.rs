@@ -1,5 +1,12 @@
 //! Seeded dice, dice notation and exact odds. Nothing here touches a disk, a clock or the system's entropy.
 
+mod expression;
+mod notation;
+mod pool;
+mod roll;
 mod seeded;
 
+pub use expression::Expression;
+pub use notation::NotationError;
+pub use roll::{Die, Rolled, RolledDie, RolledTerm};
 pub use seeded::SeededDice;

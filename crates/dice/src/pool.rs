@@ -1,0 +1,193 @@
+//! One dice term, such as `4d6ro1kh3`, and what its modifiers mean. Rolling and the odds both read it from here.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::{Range, RangeInclusive};
+
+/// How many dice one die can add by exploding.
+pub(crate) const MAX_LINKS: usize = 20;
+
+/// Like dice with their modifiers, which apply in the order of these fields however they were written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Pool {
+    pub count: usize,
+    pub shape: Shape,
+    pub reroll_always: Trigger,
+    pub reroll_once: Trigger,
+    pub explode: Trigger,
+    pub floor: Option<i64>,
+    pub ceiling: Option<i64>,
+    pub selections: Vec<Selection>,
+    pub target: Option<Target>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Numbered(u32),
+    Fudge,
+}
+
+/// The faces that set off a reroll or an explosion.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Trigger {
+    pub below: Option<i64>,
+    pub listed: BTreeSet<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    KeepHighest(usize),
+    KeepLowest(usize),
+    DropHighest(usize),
+    DropLowest(usize),
+}
+
+/// What a die must show to be counted, in a pool that counts its dice rather than adding them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    AtLeast(i64),
+    AtMost(i64),
+}
+
+impl Shape {
+    pub fn sides(self) -> u32 {
+        match self {
+            Self::Numbered(sides) => sides,
+            Self::Fudge => 3,
+        }
+    }
+
+    pub fn faces(self) -> RangeInclusive<i64> {
+        match self {
+            Self::Numbered(sides) => 1..=sides.into(),
+            Self::Fudge => -1..=1,
+        }
+    }
+}
+
+impl Trigger {
+    pub fn fires(&self, face: i64) -> bool {
+        self.below.is_some_and(|below| face < below) || self.listed.contains(&face)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.below.is_none() && self.listed.is_empty()
+    }
+
+    /// The `faces` that are not below the threshold. Only listed faces fire among them, so a search there is short.
+    fn past_threshold(&self, faces: RangeInclusive<i64>) -> RangeInclusive<i64> {
+        self.below.map_or(*faces.start(), |below| below.max(*faces.start()))..=*faces.end()
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result {
+        self.below.iter().try_for_each(|below| write!(f, "{name}<{below}"))?;
+        self.listed.iter().try_for_each(|face| write!(f, "{name}{face}"))
+    }
+}
+
+impl Target {
+    pub fn is_met(self, value: i64) -> bool {
+        match self {
+            Self::AtLeast(least) => value >= least,
+            Self::AtMost(most) => value <= most,
+        }
+    }
+}
+
+impl Pool {
+    pub fn new(count: usize, shape: Shape) -> Self {
+        Self {
+            count,
+            shape,
+            reroll_always: Trigger::default(),
+            reroll_once: Trigger::default(),
+            explode: Trigger::default(),
+            floor: None,
+            ceiling: None,
+            selections: Vec::new(),
+            target: None,
+        }
+    }
+
+    /// How many faces `rr` leaves, without walking a million of them.
+    pub fn remaining_count(&self) -> u32 {
+        let candidates = self.reroll_always.past_threshold(self.shape.faces());
+        let listed = self.reroll_always.listed.iter().filter(|face| candidates.contains(face)).count();
+        (candidates.count() - listed) as u32
+    }
+
+    /// The remaining face at `index` from the lowest, likewise.
+    pub fn remaining_face(&self, index: u32) -> i64 {
+        let first = *self.reroll_always.past_threshold(self.shape.faces()).start();
+        let skipped = self.reroll_always.listed.range(first..);
+        skipped.fold(first + i64::from(index), |face, &skip| face + i64::from(skip <= face))
+    }
+
+    /// Whether `trigger` fires on every face that `rr` leaves.
+    pub fn always_fires(&self, trigger: &Trigger) -> bool {
+        let mut candidates = trigger.past_threshold(self.reroll_always.past_threshold(self.shape.faces()));
+        candidates.all(|face| trigger.fires(face) || self.reroll_always.fires(face))
+    }
+
+    /// What a face is worth after `min` and `max`.
+    pub fn value(&self, face: i64) -> i64 {
+        face.clamp(self.floor.unwrap_or(i64::MIN), self.ceiling.unwrap_or(i64::MAX))
+    }
+
+    /// What a kept die of this value adds to the total.
+    pub fn score(&self, value: i64) -> i64 {
+        self.target.map_or(value, |target| target.is_met(value).into())
+    }
+
+    /// The most dice that the pool can hold after explosions.
+    pub fn most_dice(&self) -> usize {
+        if self.explode.is_empty() { self.count } else { self.count * (MAX_LINKS + 1) }
+    }
+
+    /// The ranks that are kept among `dice` dice, counted from the lowest.
+    pub fn kept_ranks(&self, dice: usize) -> Range<usize> {
+        self.selections.iter().fold(0..dice, |kept, selection| match *selection {
+            Selection::KeepHighest(n) => kept.end - n.min(kept.len())..kept.end,
+            Selection::KeepLowest(n) => kept.start..kept.start + n.min(kept.len()),
+            Selection::DropHighest(n) => kept.start..kept.end - n.min(kept.len()),
+            Selection::DropLowest(n) => kept.start + n.min(kept.len())..kept.end,
+        })
+    }
+
+    /// Bounds on the total, which are exact unless the dice explode.
+    pub fn bounds(&self) -> (i64, i64) {
+        let ends = [self.remaining_face(0), self.remaining_face(self.remaining_count() - 1)];
+        let [a, b] = ends.map(|face| self.score(self.value(face)));
+        let [fewest, most] = [self.count, self.most_dice()].map(|dice| self.kept_ranks(dice).len() as i64);
+        let (low, high) = (a.min(b), a.max(b));
+        ((low * fewest).min(low * most), (high * fewest).max(high * most))
+    }
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Numbered(sides) => write!(f, "{}d{sides}", self.count)?,
+            Shape::Fudge => write!(f, "{}dF", self.count)?,
+        }
+        self.reroll_always.write(f, "rr")?;
+        self.reroll_once.write(f, "ro")?;
+        if self.explode.listed.iter().eq([self.shape.faces().end()]) {
+            f.write_str("!")?;
+        } else {
+            self.explode.write(f, "e")?;
+        }
+        self.floor.iter().try_for_each(|floor| write!(f, "min{floor}"))?;
+        self.ceiling.iter().try_for_each(|ceiling| write!(f, "max{ceiling}"))?;
+        self.selections.iter().try_for_each(|selection| match selection {
+            Selection::KeepHighest(n) => write!(f, "kh{n}"),
+            Selection::KeepLowest(n) => write!(f, "kl{n}"),
+            Selection::DropHighest(n) => write!(f, "dh{n}"),
+            Selection::DropLowest(n) => write!(f, "dl{n}"),
+        })?;
+        self.target.iter().try_for_each(|target| match target {
+            Target::AtLeast(least) => write!(f, ">={least}"),
+            Target::AtMost(most) => write!(f, "<={most}"),
+        })
+    }
+}
