@@ -1,1 +1,28 @@
 //! Durable, ordered bytes: a journal in front of sled.
+//!
+//! A [`Store`] holds many streams of records and knows nothing of what they mean. The journal is the truth: a record
+//! is acknowledged, and can be read, only once the journal has synced it. sled holds the same records by stream, and
+//! the caller's caches, and can be lost at any time. `docs/storage.md` has the formats.
+
+mod error;
+mod folder;
+mod journal;
+mod memory;
+mod options;
+mod queue;
+mod receipt;
+mod record;
+mod shelf;
+#[cfg(feature = "sim")]
+pub mod sim;
+mod store;
+mod workers;
+
+pub use error::Error;
+pub use journal::JournalFile;
+pub use options::{Options, WrapJournal};
+pub use queue::{MAX_QUEUED_BYTES, MAX_RECORD_BYTES};
+pub use receipt::Receipt;
+pub use record::{Append, Record, StreamId};
+pub use shelf::Table;
+pub use store::Store;

@@ -1,0 +1,66 @@
+//! What can go wrong, in words that say what to do about it.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+/// Why the store refused or failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("no room is left on the disk for {path}; free some space and try again")]
+    Full { path: PathBuf },
+
+    #[error(
+        "{path} is damaged at byte {offset}: {problem}; keep a copy of the data folder as it is, \
+         then restore it from a backup"
+    )]
+    Damaged { path: PathBuf, offset: u64, problem: &'static str },
+
+    #[error("the data folder {path} is in use by another server; stop that one or choose another folder")]
+    InUse { path: PathBuf },
+
+    #[error(
+        "the data folder {path} has format {found} and this release reads up to format {supported}; \
+         nothing was changed, so open it with a newer release"
+    )]
+    NewerFormat { path: PathBuf, found: u32, supported: u32 },
+
+    #[error("{path} is read-only for this user; make it writable or choose another data folder")]
+    ReadOnly { path: PathBuf },
+
+    #[error("record {index} is out of order: the stream's next is {expected}")]
+    OutOfOrder { index: u64, expected: u64 },
+
+    #[error("a record of {bytes} bytes is over the limit of {limit}")]
+    TooLarge { bytes: usize, limit: usize },
+
+    #[error("too many writes are waiting for the disk; try again shortly")]
+    Busy,
+
+    #[error("{name:?} cannot name a secret; use letters, digits, '-', '_' and '.', and start with a letter")]
+    SecretName { name: String },
+
+    #[error("cannot use {path}: {message}")]
+    Io { path: PathBuf, message: String },
+
+    #[error("the store is closed")]
+    Closed,
+}
+
+/// Names the file that an I/O error is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|error| {
+            let path = path.to_owned();
+            match error.kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::Full { path },
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Error::ReadOnly { path },
+                _ => Error::Io { path, message: error.to_string() },
+            }
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! All that the store asks of sled.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+
+/// An ordered map that is not trusted: it may fail, lose its latest changes, or give back other bytes.
+pub trait Table: Send + Sync {
+    /// Opens the table, or an empty one if there is none.
+    fn open(&mut self) -> io::Result<()>;
+    /// Saves what it can. Other calls fail until the table is opened again.
+    fn close(&mut self);
+    /// Deletes a closed table.
+    fn erase(&mut self) -> io::Result<()>;
+    /// The value of `key`.
+    fn get(&self, key: &[u8]) -> io::Result<Option<Bytes>>;
+    /// The greatest key from `low` to `high` inclusive, with its value.
+    fn floor(&self, low: &[u8], high: &[u8]) -> io::Result<Option<(Vec<u8>, Bytes)>>;
+    /// Sets or, with `None`, removes the value of `key`, and returns the old one.
+    fn set(&mut self, key: &[u8], value: Option<&[u8]>) -> io::Result<Option<Bytes>>;
+}
+
+/// sled counts this in bytes on disk, and its default is 1 GiB.
+const CACHE_BYTES: u64 = 8 << 20;
+
+/// sled writes a snapshot only as it opens, and after a crash reads all that it logged since. Reopening it after this
+/// many bytes bounds the time that a start takes.
+const REOPEN_AFTER_BYTES: usize = 32 << 20;
+
+pub(crate) struct Sled {
+    path: PathBuf,
+    db: Option<sled::Db>,
+    written: usize,
+}
+
+impl Sled {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, db: None, written: 0 }
+    }
+
+    fn with<T>(&self, call: impl FnOnce(&sled::Db) -> sled::Result<T>) -> io::Result<T> {
+        let db = self.db.as_ref().ok_or_else(|| io::Error::other("sled is closed"))?;
+        guarded(|| call(db))
+    }
+
+    /// sled's I/O threads can hold its file, and so its lock, for a moment after the handle is dropped.
+    fn wait_for_release(&self) {
+        let Ok(file) = std::fs::File::open(self.path.join("db")) else { return };
+        let deadline = Instant::now() + Duration::from_secs(2);
+        while file.try_lock().is_err() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+/// sled panics on some damage to its files.
+fn guarded<T>(call: impl FnOnce() -> sled::Result<T>) -> io::Result<T> {
+    Ok(catch_unwind(AssertUnwindSafe(call)).map_err(|_| io::Error::other("sled panicked"))??)
+}
+
+impl Table for Sled {
+    fn open(&mut self) -> io::Result<()> {
+        self.db = Some(guarded(|| sled::Config::new().path(&self.path).cache_capacity(CACHE_BYTES).open())?);
+        self.written = 0;
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        let Some(db) = self.db.take() else { return };
+        if let Err(error) = guarded(move || db.flush()) {
+            tracing::warn!(%error, "sled did not close cleanly");
+        }
+        self.wait_for_release();
+    }
+
+    fn erase(&mut self) -> io::Result<()> {
+        match std::fs::remove_dir_all(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
+    fn get(&self, key: &[u8]) -> io::Result<Option<Bytes>> {
+        Ok(self.with(|db| db.get(key))?.map(Bytes::from_owner))
+    }
+
+    fn floor(&self, low: &[u8], high: &[u8]) -> io::Result<Option<(Vec<u8>, Bytes)>> {
+        let found = self.with(|db| db.range(low..=high).next_back().transpose())?;
+        Ok(found.map(|(key, value)| (key.to_vec(), Bytes::from_owner(value))))
+    }
+
+    fn set(&mut self, key: &[u8], value: Option<&[u8]>) -> io::Result<Option<Bytes>> {
+        if self.written >= REOPEN_AFTER_BYTES {
+            self.close();
+            self.open()?;
+        }
+        self.written += key.len() + value.map_or(0, <[u8]>::len);
+        let old = self.with(|db| value.map_or_else(|| db.remove(key), |value| db.insert(key, value)))?;
+        Ok(old.map(Bytes::from_owner))
+    }
+}

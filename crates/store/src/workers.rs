@@ -1,0 +1,182 @@
+//! The two jobs behind a store, committing batches and filling sled, and the threads that run them.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use bytes::Bytes;
+use parking_lot::{Condvar, Mutex};
+
+use crate::error::{At, Error};
+use crate::folder::Folder;
+use crate::journal::{self, Frame, Journal, Position, Writer};
+use crate::memory::Memory;
+use crate::options::Options;
+use crate::queue::Queue;
+use crate::shelf::{Filler, Mark, Shelf, Sled, cache_key};
+
+/// The wait before sled is tried again doubles between these, since each try may fill a small disk once more.
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LAST_RETRY: Duration = Duration::from_secs(600);
+
+/// What callers and workers share. No lock that an append takes is ever held across I/O.
+pub(crate) struct Core {
+    pub journal: Journal,
+    pub shelf: Shelf,
+    pub queue: Mutex<Queue>,
+    pub memory: Mutex<Memory>,
+    pub filler: Mutex<Filler>,
+    writer: Mutex<Writer>,
+    gather_bytes: u64,
+    pub wake_writer: Condvar,
+    wake_filler: Condvar,
+}
+
+impl Core {
+    pub fn open(folder: &Folder, options: Options) -> Result<Self, Error> {
+        let file = folder.open_journal()?;
+        let file = match options.journal {
+            Some(wrap) => wrap(file),
+            None => Box::new(file),
+        };
+        let journal = Journal { file, path: folder.journal_path() };
+        let (shelf, mark) = Shelf::open(options.table.unwrap_or_else(|| Box::new(Sled::new(folder.sled_path()))));
+        let gather_bytes = options.gather_bytes.clamp(1, 1 << 30);
+        let mut memory = Memory::new(16 * gather_bytes);
+        let (writer, mark) = replay(&journal, folder, mark, &mut memory).inspect_err(|_| shelf.close())?;
+        if let Some(mark) = mark {
+            memory.set_shelved(mark.done);
+            shelf.set_done(mark.done);
+        }
+        Ok(Self {
+            journal,
+            shelf,
+            queue: Mutex::new(Queue::new(memory.lengths())),
+            memory: Mutex::new(memory),
+            filler: Mutex::new(Filler::new(mark, 4 * gather_bytes)),
+            writer: Mutex::new(writer),
+            gather_bytes,
+            wake_writer: Condvar::new(),
+            wake_filler: Condvar::new(),
+        })
+    }
+
+    /// Commits all that is queued as one batch. Says whether there was anything.
+    pub fn commit(&self) -> bool {
+        let mut writer = self.writer.lock();
+        let Some(batch) = self.queue.lock().take() else { return false };
+        match writer.commit(&self.journal, &batch.appends) {
+            Ok((header, body)) => {
+                let mut memory = self.memory.lock();
+                memory.admit(Frame { header, body: &body }, Some(&body)).expect("the queue keeps streams in order");
+                for append in &batch.appends {
+                    for (key, value) in &append.caches {
+                        memory.put_cache(cache_key(append.stream, key), value.clone());
+                    }
+                }
+                self.nudge_filler(&memory);
+                drop(memory);
+                batch.receipt.settle(Ok(()));
+            }
+            Err(error) => {
+                tracing::error!(%error, "a batch failed");
+                self.queue.lock().fail(batch, &error);
+            }
+        }
+        true
+    }
+
+    pub fn fill_is_due(&self, memory: &Memory) -> bool {
+        memory.backlog() >= self.gather_bytes || self.shelf.is_condemned()
+    }
+
+    pub fn nudge_filler(&self, memory: &Memory) {
+        if self.fill_is_due(memory) {
+            self.wake_filler.notify_one();
+        }
+    }
+
+    /// Runs one pass of the filler. Says whether it worked.
+    pub fn fill(&self) -> bool {
+        self.filler.lock().pass(&self.journal, &self.shelf, &self.memory)
+    }
+
+    /// Drains the queue and marks a clean stop. A long rebuild is left for the next start to go on with.
+    pub fn close(&self, threads: Vec<JoinHandle<()>>) {
+        self.queue.lock().closed = true;
+        self.wake_writer.notify_one();
+        self.memory.lock().closed = true;
+        self.wake_filler.notify_one();
+        for thread in threads {
+            if thread.join().is_err() {
+                tracing::error!("a thread of the store panicked");
+            }
+        }
+        self.commit();
+        if let Err(error) = self.writer.lock().seal(&self.journal) {
+            tracing::warn!(%error, "cannot mark a clean stop");
+        }
+        if self.memory.lock().backlog() > 0 || self.shelf.is_condemned() {
+            self.fill();
+        }
+        self.shelf.close();
+    }
+
+    pub fn spawn(self: &Arc<Self>, name: &str, job: fn(&Self)) -> Result<JoinHandle<()>, Error> {
+        let core = Arc::clone(self);
+        thread::Builder::new().name(name.to_owned()).spawn(move || job(&core)).at(&self.journal.path)
+    }
+
+    pub fn keep_committing(&self) {
+        loop {
+            self.wake_writer.wait_while(&mut self.queue.lock(), |queue| queue.is_empty() && !queue.closed);
+            if !self.commit() && self.queue.lock().closed {
+                return;
+            }
+        }
+    }
+
+    pub fn keep_filling(&self) {
+        let mut retry = FIRST_RETRY;
+        loop {
+            self.wake_filler.wait_while(&mut self.memory.lock(), |memory| !self.fill_is_due(memory) && !memory.closed);
+            if self.memory.lock().closed {
+                return;
+            }
+            if !self.fill() {
+                self.wake_filler.wait_while_for(&mut self.memory.lock(), |memory| !memory.closed, retry);
+                retry = LAST_RETRY.min(retry * 2);
+            } else if !self.fill_is_due(&self.memory.lock()) {
+                retry = FIRST_RETRY;
+            }
+        }
+    }
+}
+
+/// Recovers the journal into `memory`. Gives back the shelf's `mark` only if it lies on this journal.
+fn replay(
+    journal: &Journal,
+    folder: &Folder,
+    mark: Option<Mark>,
+    memory: &mut Memory,
+) -> Result<(Writer, Option<Mark>), Error> {
+    let window_start = journal.file.size().at(&journal.path)?.saturating_sub(memory.window);
+    let hold_from = window_start.max(mark.map_or(0, |mark| mark.done));
+    let reaches = |position| mark.is_some_and(|mark| mark.reach == position);
+    let mut on_journal = reaches(Position::START);
+    let writer = journal::recover(journal, folder, |frame| {
+        let offset = frame.header.offset;
+        let held = (offset >= hold_from).then(|| Bytes::copy_from_slice(frame.body));
+        let frame = Frame { body: held.as_deref().unwrap_or(frame.body), ..frame };
+        memory.admit(frame, held.as_ref()).ok_or_else(|| journal.damaged(offset, "a record is out of order"))?;
+        on_journal |= reaches(memory.tip);
+        Ok(())
+    })?;
+    if mark.is_some() && !on_journal {
+        tracing::warn!("sled is ahead of the journal or belongs to another; it will be rebuilt");
+    }
+    if folder.is_new {
+        folder.write_format()?;
+    }
+    Ok((writer, mark.filter(|_| on_journal)))
+}
