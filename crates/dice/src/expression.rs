@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use num_rational::BigRational;
+use num_integer::Integer;
+use num_rational::{BigRational, Ratio};
 
 use crate::pool::Pool;
 
@@ -69,8 +70,13 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    pub(crate) fn apply(self, left: &BigRational, right: &BigRational) -> BigRational {
+    pub(crate) fn apply<T: Clone + Integer>(self, left: &Ratio<T>, right: &Ratio<T>) -> Ratio<T> {
+        // `Ratio` would look for common factors even between whole numbers.
+        let whole = left.is_integer() && right.is_integer();
         match self {
+            Self::Add if whole => (left.numer().clone() + right.numer().clone()).into(),
+            Self::Subtract if whole => (left.numer().clone() - right.numer().clone()).into(),
+            Self::Multiply if whole => (left.numer().clone() * right.numer().clone()).into(),
             Self::Add => left + right,
             Self::Subtract => left - right,
             Self::Multiply => left * right,

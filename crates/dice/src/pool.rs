@@ -123,10 +123,16 @@ impl Pool {
         skipped.fold(first + i64::from(index), |face, &skip| face + i64::from(skip <= face))
     }
 
+    /// How many of the faces that `rr` leaves set off `trigger`.
+    pub fn firing_count(&self, trigger: &Trigger) -> u32 {
+        let candidates = trigger.past_threshold(self.reroll_always.past_threshold(self.shape.faces()));
+        let listed = self.reroll_always.listed.union(&trigger.listed).filter(|face| candidates.contains(face)).count();
+        self.remaining_count() - (candidates.count() - listed) as u32
+    }
+
     /// Whether `trigger` fires on every face that `rr` leaves.
     pub fn always_fires(&self, trigger: &Trigger) -> bool {
-        let mut candidates = trigger.past_threshold(self.reroll_always.past_threshold(self.shape.faces()));
-        candidates.all(|face| trigger.fires(face) || self.reroll_always.fires(face))
+        self.firing_count(trigger) == self.remaining_count()
     }
 
     /// What a face is worth after `min` and `max`.
@@ -154,12 +160,17 @@ impl Pool {
         })
     }
 
-    /// Bounds on the total, which are exact unless the dice explode.
-    pub fn bounds(&self) -> (i64, i64) {
+    /// The least and the most that one kept die can add to the total.
+    pub fn score_bounds(&self) -> (i64, i64) {
         let ends = [self.remaining_face(0), self.remaining_face(self.remaining_count() - 1)];
         let [a, b] = ends.map(|face| self.score(self.value(face)));
+        (a.min(b), a.max(b))
+    }
+
+    /// Bounds on the total, which are exact unless the dice explode.
+    pub fn bounds(&self) -> (i64, i64) {
         let [fewest, most] = [self.count, self.most_dice()].map(|dice| self.kept_ranks(dice).len() as i64);
-        let (low, high) = (a.min(b), a.max(b));
+        let (low, high) = self.score_bounds();
         ((low * fewest).min(low * most), (high * fewest).max(high * most))
     }
 }
