@@ -1,0 +1,261 @@
+//! A campaign's state: the fold of its events.
+
+pub(crate) mod members;
+pub(crate) mod reveal;
+pub(crate) mod settings;
+pub(crate) mod undo;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use domesday_schema::pb::{self, Character, Life, Role, amendment};
+use domesday_schema::{CharacterId, GameTime};
+use prost::Message;
+pub use undo::UNDO_REACH;
+
+use crate::tables::Table;
+use crate::{Refusal, character, names};
+
+/// The revision of the rules that this release decides by.
+pub const REVISION: u32 = 1;
+
+/// A member's number in a campaign, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemberId(pub u32);
+
+/// A seat's number in a campaign, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SeatId(pub u32);
+
+/// Who gives a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    /// The host, or someone whom the host is about to seat.
+    Host,
+    /// A member, from one of their seats.
+    Member(MemberId),
+}
+
+impl Actor {
+    /// The member, unless it is the host.
+    pub fn member(self) -> Option<MemberId> {
+        if let Self::Member(member) = self { Some(member) } else { None }
+    }
+}
+
+/// What the events so far add up to. Sheets are shared between copies until they change.
+#[derive(Clone, Debug)]
+pub struct Campaign {
+    name: String,
+    size: u64,
+    revision: u32,
+    changed_settings: pb::Settings,
+    settings: pb::Settings,
+    tables: BTreeMap<String, Arc<Table>>,
+    members: Vec<pb::Member>,
+    seats: Vec<pb::Seat>,
+    invitations: Vec<pb::Invitation>,
+    characters: Vec<Arc<Character>>,
+    revealed: BTreeSet<u64>,
+    undone: BTreeSet<u64>,
+    /// Play that `undo` can still reach, oldest first. It is not in a snapshot: folding [`UNDO_REACH`] entries rebuilds it.
+    recent: VecDeque<undo::Play>,
+}
+
+impl Default for Campaign {
+    fn default() -> Self {
+        Self::from(pb::Campaign::default())
+    }
+}
+
+impl Campaign {
+    /// Moves on by one entry: its author, the characters that it touched, and its open events.
+    pub fn apply(&mut self, author: Actor, touched: impl IntoIterator<Item = CharacterId>, events: &[pb::Event]) {
+        if events.iter().all(|event| event.amendment().is_none()) {
+            let before = touched.into_iter().map(|id| (id, numbered(&self.characters, id.0).cloned())).collect();
+            self.recent.push_back(undo::Play { index: self.size, author, before });
+        }
+        for event in events {
+            if let Some(change) = event.change() {
+                if event.character as usize == self.characters.len() + 1 {
+                    self.characters.push(Arc::default());
+                }
+                let place = (event.character as usize).wrapping_sub(1);
+                if let Some(sheet) = self.characters.get_mut(place) {
+                    character::apply(Arc::make_mut(sheet), change);
+                }
+            } else if let Some(amendment) = event.amendment() {
+                self.amend(amendment);
+            }
+        }
+        self.size += 1;
+        self.recent.pop_front_if(|play| play.index + UNDO_REACH < self.size);
+    }
+
+    fn amend(&mut self, amendment: &amendment::Kind) {
+        use amendment::Kind;
+        match amendment {
+            Kind::Founded(founded) => (self.name, self.revision) = (founded.name.clone(), founded.revision),
+            Kind::Member(member) => put(&mut self.members, member.id, member.clone()),
+            Kind::Seat(seat) => put(&mut self.seats, seat.id, *seat),
+            Kind::Invitation(invitation) => self.invitations.push(*invitation),
+            Kind::InvitationClosed(closed) => self.invitations.retain(|invitation| invitation.entry != closed.entry),
+            Kind::Continued(_) => {}
+            Kind::Settings(changes) => {
+                self.changed_settings = merged(&self.changed_settings, changes);
+                self.settings = merged(&settings::defaults(), &self.changed_settings);
+            }
+            Kind::Table(table) => self.tables.extend(Table::own(table)),
+            Kind::Undone(undone) => self.undone.extend([undone.entry]),
+            Kind::Revealed(revealed) => self.revealed.extend([revealed.entry]),
+        }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many entries it has, which is the index of the next.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The revision of the rules in force.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    /// The settings in force, with every default filled in.
+    pub fn settings(&self) -> &pb::Settings {
+        &self.settings
+    }
+
+    pub(crate) fn own_tables(&self) -> &BTreeMap<String, Arc<Table>> {
+        &self.tables
+    }
+
+    /// Its members, removed ones too.
+    pub fn members(&self) -> &[pb::Member] {
+        &self.members
+    }
+
+    /// A member's name.
+    pub fn member_name(&self, member: u32) -> &str {
+        numbered(&self.members, member).map_or("the host", |member| &member.name)
+    }
+
+    /// What the actor may do. The host has no role at the table.
+    pub fn role_of(&self, actor: Actor) -> Role {
+        let member = actor.member().and_then(|member| numbered(&self.members, member.0));
+        member.filter(|member| !member.removed).map_or(Role::Unspecified, pb::Member::role)
+    }
+
+    /// Its seats, closed ones too.
+    pub fn seats(&self) -> &[pb::Seat] {
+        &self.seats
+    }
+
+    /// A seat, if it was ever opened.
+    pub fn seat(&self, seat: SeatId) -> Option<&pb::Seat> {
+        numbered(&self.seats, seat.0)
+    }
+
+    /// Who acts from a seat.
+    pub fn actor_at(&self, seat: SeatId) -> Actor {
+        self.seat(seat).map_or(Actor::Host, |seat| Actor::Member(MemberId(seat.member)))
+    }
+
+    /// The invitations that can still be used.
+    pub fn invitations(&self) -> &[pb::Invitation] {
+        &self.invitations
+    }
+
+    /// Its characters, in order of creation.
+    pub fn characters(&self) -> impl Iterator<Item = &Character> + Clone {
+        self.characters.iter().map(Arc::as_ref).filter(|character| character.life() != Life::Unmade)
+    }
+
+    /// A character by number, even one whose making was undone.
+    pub fn character(&self, id: CharacterId) -> Option<&Character> {
+        numbered(&self.characters, id.0).map(Arc::as_ref)
+    }
+
+    /// A character by the name that someone typed.
+    pub fn find(&self, name: &str) -> Result<&Character, Refusal> {
+        names::find("ALL-01", "character", name, self.characters(), |character| &character.name)
+    }
+
+    pub(crate) fn next_character(&self) -> CharacterId {
+        CharacterId(self.characters.len() as u32 + 1)
+    }
+
+    pub(crate) fn latest_clock(&self) -> Option<GameTime> {
+        self.characters().map(Character::now).max()
+    }
+
+    /// Whether an entry has been taken back.
+    pub fn is_undone(&self, index: u64) -> bool {
+        self.undone.contains(&index)
+    }
+
+    /// Whether an entry's sealed part has been opened to everyone.
+    pub fn is_revealed(&self, index: u64) -> bool {
+        self.revealed.contains(&index)
+    }
+
+    /// The state as a message, with each sheet as `show` gives it.
+    pub fn snapshot(&self, show: impl Fn(&Character) -> Character) -> pb::Campaign {
+        pb::Campaign {
+            name: self.name.clone(),
+            size: self.size,
+            revision: self.revision,
+            settings: Some(self.changed_settings.clone()),
+            tables: self.tables.values().map(|table| table.source()).collect(),
+            members: self.members.clone(),
+            seats: self.seats.clone(),
+            invitations: self.invitations.clone(),
+            characters: self.characters.iter().map(|character| show(character)).collect(),
+            revealed: self.revealed.iter().copied().collect(),
+            undone: self.undone.iter().copied().collect(),
+        }
+    }
+}
+
+impl From<pb::Campaign> for Campaign {
+    fn from(snapshot: pb::Campaign) -> Self {
+        let changed_settings = snapshot.settings.unwrap_or_default();
+        Self {
+            name: snapshot.name,
+            size: snapshot.size,
+            revision: snapshot.revision,
+            settings: merged(&settings::defaults(), &changed_settings),
+            changed_settings,
+            tables: snapshot.tables.iter().filter_map(Table::own).collect(),
+            members: snapshot.members,
+            seats: snapshot.seats,
+            invitations: snapshot.invitations,
+            characters: snapshot.characters.into_iter().map(Arc::new).collect(),
+            revealed: snapshot.revealed.into_iter().collect(),
+            undone: snapshot.undone.into_iter().collect(),
+            recent: VecDeque::new(),
+        }
+    }
+}
+
+fn merged(settings: &pb::Settings, changes: &pb::Settings) -> pb::Settings {
+    let mut merged = settings.clone();
+    merged.merge(changes.encode_to_vec().as_slice()).expect("a message decodes from its own encoding");
+    merged
+}
+
+fn numbered<T>(list: &[T], number: u32) -> Option<&T> {
+    list.get((number as usize).checked_sub(1)?)
+}
+
+fn put<T>(list: &mut Vec<T>, number: u32, value: T) {
+    match list.get_mut((number as usize).wrapping_sub(1)) {
+        Some(known) => *known = value,
+        None => list.push(value),
+    }
+}

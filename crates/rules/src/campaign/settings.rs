@@ -1,0 +1,39 @@
+//! The rulings that a GM can change (ALL-09).
+
+use domesday_schema::pb;
+
+use super::merged;
+use crate::refusal::ensure;
+use crate::{Decision, Plan, Scene, SystemId, time};
+
+pub(super) fn defaults() -> pb::Settings {
+    let mut settings = pb::Settings {
+        silver_per_gold: Some(10),
+        copper_per_gold: Some(100),
+        round_seconds: Some(10),
+        day_start: Some("06:00".to_owned()),
+        table_dice: Some(false),
+        players_undo: Some(false),
+        ..Default::default()
+    };
+    SystemId::ALL.iter().for_each(|system| system.default_settings(&mut settings));
+    settings
+}
+
+pub(crate) fn configure<'a>(command: &'a pb::Configure, scene: &Scene<'a>) -> Decision<'a> {
+    scene.require_gm("ALL-09", "change settings")?;
+    let changes = command.settings.clone().unwrap_or_default();
+    ensure!(changes != pb::Settings::default(), "ALL-09", "no setting was named", "`settings set --help` lists them");
+    let settings = merged(scene.settings(), &changes);
+    let (silver, copper) = (settings.silver_per_gold(), settings.copper_per_gold());
+    ensure!(
+        silver > 0 && copper > 0 && copper.is_multiple_of(silver),
+        "ALL-01",
+        "with {silver} sp and {copper} cp to the gold piece, a silver piece is not a whole number of coppers",
+        "make copper-per-gold a multiple of silver-per-gold"
+    );
+    ensure!(settings.round_seconds() > 0, "ALL-02", "a round cannot take no time", "give 1 second or more");
+    time::time_of_day("ALL-02", settings.day_start())?;
+    SystemId::ALL.iter().try_for_each(|system| system.check_settings(&settings))?;
+    Ok(Plan::new(move |turn| turn.emit("ALL-09", changes.clone())))
+}

@@ -1,0 +1,60 @@
+//! Taking back recent play. The undo is an entry too, and the undone one keeps its place and its dice.
+
+use std::sync::Arc;
+
+use domesday_schema::CharacterId;
+use domesday_schema::pb::{self, Character, Life};
+use prost::Message;
+
+use crate::refusal::ensure;
+use crate::{Actor, Decision, Plan, Refusal, Scene};
+
+/// How many entries back `undo` reaches.
+pub const UNDO_REACH: u64 = 50;
+/// Keeps the undo of a large group's entry within one message.
+const MAX_RESTORED_BYTES: usize = 2 << 20;
+
+/// A play entry, with the sheets as it found them. A character that it made had none.
+#[derive(Clone, Debug)]
+pub(super) struct Play {
+    pub index: u64,
+    pub author: Actor,
+    pub before: Vec<(CharacterId, Option<Arc<Character>>)>,
+}
+
+impl Play {
+    fn touches(&self, id: CharacterId) -> bool {
+        self.before.iter().any(|(touched, _)| *touched == id)
+    }
+}
+
+pub(crate) fn undo<'a>(command: &'a pb::Undo, scene: &Scene<'a>) -> Decision<'a> {
+    let campaign = scene.campaign;
+    scene.require_player()?;
+    let whose = (!command.character.is_empty()).then(|| campaign.find(&command.character)).transpose()?;
+    let in_force = || campaign.recent.iter().rev().filter(|play| !campaign.is_undone(play.index));
+    let play = in_force().find(|play| whose.is_none_or(|character| play.touches(character.id()))).ok_or_else(|| {
+        Refusal::by("ALL-05", "the last 50 entries hold nothing to undo", "the GM can `correct` anything older")
+    })?;
+    let index = play.index;
+    if play.author != scene.actor || !scene.settings().players_undo() {
+        scene.require_gm("ALL-05", &format!("undo entry {index}"))?;
+    }
+    let mut later = in_force().take_while(|later| later.index > index);
+    if let Some(later) = later.find(|later| play.before.iter().any(|(id, _)| later.touches(*id))) {
+        let message = format!("entry {} has since touched a character of entry {index}", later.index);
+        return Err(Refusal::by("ALL-05", message, "undo that one first, or ask the GM to `correct` the sheet"));
+    }
+    let bytes: usize = play.before.iter().flat_map(|(_, sheet)| sheet).map(|sheet| sheet.encoded_len()).sum();
+    ensure!(bytes <= MAX_RESTORED_BYTES, "ALL-05", "entry {index} touched too much to undo", "`correct` the sheets");
+
+    Ok(Plan::new(move |turn| {
+        turn.emit("ALL-05", pb::Undone { entry: index });
+        for (id, before) in &play.before {
+            turn.with(*id, |turn| match before {
+                Some(sheet) => turn.emit("ALL-05", pb::SheetRestored { sheet: Some(Box::new(Character::clone(sheet))) }),
+                None => turn.emit("ALL-05", pb::LifeChanged { life: Life::Unmade.into() }),
+            });
+        }
+    }))
+}

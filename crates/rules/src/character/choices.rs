@@ -1,0 +1,48 @@
+//! Choices that are made after the dice are seen (ALL-07).
+//!
+//! The sheet shows only the question. Where the plan had got to is an outcome of its entry, which `choose` cites, so
+//! that a secret cast stays secret while it waits.
+
+use domesday_schema::pb;
+
+use crate::refusal::ensure;
+use crate::{Decision, Refusal, Rule, Scene, SystemId, Turn};
+
+impl Turn<'_> {
+    /// Asks the subject's player something. `options` has the default first, and `standing` is the command's own
+    /// answer or empty.
+    ///
+    /// With no answer the choice is left pending: the plan must emit an outcome that it can carry on from, and stop.
+    pub(crate) fn ask(&mut self, rule: Rule, question: &str, options: &[&str], standing: &str) -> Option<String> {
+        if standing.is_empty() && !self.defaults {
+            let options = options.iter().map(|&option| option.to_owned()).collect();
+            let entry = self.campaign.size();
+            self.emit("ALL-07", pb::Choice { rule: rule.to_owned(), question: question.to_owned(), options, entry });
+            return None;
+        }
+        let answer = if standing.is_empty() { options[0] } else { standing }.to_owned();
+        self.emit(rule, pb::ChoiceAnswered { answer: answer.clone() });
+        Some(answer)
+    }
+}
+
+pub(crate) fn choose<'a>(command: &'a pb::Choose, defaults: bool, scene: &Scene<'a>) -> Decision<'a> {
+    let character = scene.subject(&command.character)?;
+    let name = &character.name;
+    let Some(choice) = &character.choice else {
+        return Err(Refusal::by("ALL-07", format!("{name} has no choice pending"), "`sheet` shows what is pending"));
+    };
+    let (question, options) = (&choice.question, choice.options.join(" or "));
+    ensure!(defaults || !command.answer.trim().is_empty(), "ALL-07", "no answer was given to: {question}", "answer {options}");
+    let answer = match command.answer.trim() {
+        "" => choice.options.first().map_or("", String::as_str),
+        answer => answer,
+    };
+    let cited = scene.cite("ALL-07", choice.entry)?;
+    let audience = cited.audience;
+    let rest = SystemId::of(character).choose(character, answer, cited, scene)?;
+    Ok(rest.sealed(audience).after(move |turn| {
+        turn.emit("ALL-07", pb::ChoiceAnswered { answer: answer.to_owned() });
+        turn.emit("ALL-07", pb::ChoiceClosed {});
+    }))
+}

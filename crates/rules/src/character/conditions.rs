@@ -1,0 +1,54 @@
+//! What rules do to the story (ALL-04).
+
+use domesday_schema::pb::{self, Condition};
+use domesday_schema::same_name;
+
+use crate::time::RolledSpan;
+use crate::{Decision, Plan, Rule, Scene, Turn, names};
+
+impl Turn<'_> {
+    /// Gives a living subject a condition.
+    pub(crate) fn afflict(&mut self, rule: Rule, condition: Condition) {
+        if self.sheet().is_alive() {
+            self.emit(rule, Condition { rule: rule.to_owned(), ..condition });
+        }
+    }
+
+    /// Ends every condition of this name.
+    pub(crate) fn end_conditions(&mut self, rule: Rule, name: &str) {
+        while let Some(place) = self.sheet().conditions.iter().position(|condition| same_name(&condition.name, name)) {
+            self.end_condition(rule.to_owned(), place);
+        }
+    }
+
+    /// Ends one condition, and with the last of its name the timer of that name.
+    pub(crate) fn end_condition(&mut self, rule: String, place: usize) {
+        let condition = self.sheet().conditions[place].clone();
+        let name = &condition.name;
+        self.record(rule.clone(), pb::ConditionEnded { name: name.clone(), place: place as u32 }.into());
+        if self.sheet().condition(name).is_none() && self.sheet().timer(name).is_some() {
+            self.record(rule, pb::TimerStopped { name: name.clone() }.into());
+        }
+        self.system().condition_ended(self, &condition);
+    }
+}
+
+pub(crate) fn add<'a>(command: &'a pb::AddCondition, scene: &Scene<'a>) -> Decision<'a> {
+    scene.bystander(&command.character)?;
+    let character = scene.subject(&command.character)?;
+    let name = names::fresh("ALL-04", "condition", &command.condition)?;
+    let lasts = RolledSpan::parse("ALL-04", &command.lasts)?;
+    Ok(Plan::on(character, move |turn| {
+        let until = lasts.as_ref().map_or(0, |lasts| lasts.end(turn, "ALL-04").0);
+        turn.afflict("ALL-04", Condition { until, note: command.description.clone(), ..Condition::named(name) });
+    }))
+}
+
+pub(crate) fn end<'a>(command: &'a pb::EndCondition, scene: &Scene<'a>) -> Decision<'a> {
+    scene.require_gm("ALL-04", "end a condition")?;
+    let character = scene.subject(&command.character)?;
+    let what = format!("condition of {}'s", character.name);
+    let distinct = character.conditions.iter().filter(|own| character.condition(&own.name).is_some_and(|oldest| std::ptr::eq(oldest, *own)));
+    let condition = names::find("ALL-04", &what, &command.condition, distinct, |condition| &condition.name)?;
+    Ok(Plan::on(character, |turn| turn.end_conditions("ALL-04", &condition.name)))
+}

@@ -1,0 +1,67 @@
+//! Hit points, and leaving play (ALL-05).
+
+use domesday_schema::pb::{self, Life};
+
+use crate::refusal::ensure;
+use crate::{Decision, Plan, Rule, Scene, Turn, rolling, words};
+
+impl Turn<'_> {
+    /// Deals damage of some `kind`, which may be empty. Hit points stop at 0.
+    pub(crate) fn damage(&mut self, rule: Rule, amount: u32, kind: &str) {
+        if amount > 0 && self.sheet().is_alive() {
+            let hp = self.sheet().hp.saturating_sub(amount);
+            self.emit(rule, pb::HitPointsChanged { by: 0i32.saturating_sub_unsigned(amount), hp, kind: kind.to_owned() });
+            self.system().damaged(self, amount, kind);
+        }
+    }
+
+    /// Heals, up to the maximum.
+    pub(crate) fn heal(&mut self, rule: Rule, amount: u32) {
+        if amount > 0 {
+            let hp = self.sheet().hp.saturating_add(amount).min(self.sheet().max_hp);
+            self.emit(rule, pb::HitPointsChanged { by: 0i32.saturating_add_unsigned(amount), hp, kind: String::new() });
+        }
+    }
+
+    /// Kills or retires a living subject.
+    pub(crate) fn end_life(&mut self, rule: Rule, life: Life) {
+        if self.sheet().is_alive() {
+            self.emit(rule, pb::LifeChanged { life: life.into() });
+        }
+    }
+}
+
+pub(crate) fn damage<'a>(command: &'a pb::Damage, scene: &Scene<'a>) -> Decision<'a> {
+    scene.bystander(&command.character)?;
+    let (character, amount) = (scene.subject(&command.character)?, rolling::expression("ALL-05", &command.amount)?);
+    Ok(Plan::on(character, move |turn| {
+        let amount = turn.amount("ALL-05", "damage", &amount);
+        turn.damage("ALL-05", amount, command.kind.trim());
+    }))
+}
+
+pub(crate) fn heal<'a>(command: &'a pb::Heal, scene: &Scene<'a>) -> Decision<'a> {
+    let (character, amount) = (scene.subject(&command.character)?, rolling::expression("ALL-05", &command.amount)?);
+    if command.meal {
+        scene.forbid(character, "no healing from meals", "heal from a meal")?;
+    }
+    Ok(Plan::on(character, move |turn| {
+        let amount = turn.amount("ALL-05", "healing", &amount);
+        turn.heal("ALL-05", amount);
+    }))
+}
+
+pub(crate) fn set_life<'a>(command: &'a pb::SetLife, scene: &Scene<'a>) -> Decision<'a> {
+    scene.require_gm("ALL-05", "record a death, a retirement or a return")?;
+    let (character, life) = (scene.subject(&command.character)?, command.life());
+    let stated = matches!(life, Life::Alive | Life::Dead | Life::Retired);
+    ensure!(stated, "ALL-05", "that is not a state of life", "give alive, dead or retired");
+    let (name, state) = (&character.name, words::life(life));
+    ensure!(character.life() != life, "ALL-05", "{name} is already {state}", "`sheet` shows it");
+    Ok(Plan::on(character, move |turn| {
+        turn.emit("ALL-05", pb::LifeChanged { life: life.into() });
+        if life == Life::Alive {
+            turn.system().revived(turn);
+        }
+    }))
+}

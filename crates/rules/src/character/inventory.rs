@@ -1,0 +1,92 @@
+//! What a character carries (ALL-01).
+
+use domesday_schema::pb::{self, Character, Item};
+use domesday_schema::same_name;
+
+use crate::refusal::ensure;
+use crate::{Decision, Plan, Refusal, Rule, Scene, SystemId, Turn, names};
+
+/// The carried item that someone named.
+pub(crate) fn find<'a>(rule: Rule, character: &'a Character, name: &str) -> Result<&'a Item, Refusal> {
+    names::find(rule, &format!("item of {}'s", character.name), name, &character.items, |item| &item.name)
+}
+
+/// Refuses unless the character carries `count` of the item of exactly this name.
+pub(crate) fn require(rule: Rule, character: &Character, item: &str, count: u32) -> Result<(), Refusal> {
+    let (name, held) = (&character.name, character.count_of(item));
+    ensure!(held >= count, rule, "{name} has {held} {item} and needs {count}", "`give \"{name}\" \"{item}\"` records more");
+    Ok(())
+}
+
+pub(super) fn new_item(new: &pb::NewItem, system: SystemId) -> Result<Item, Refusal> {
+    let name = names::fresh("ALL-01", "item", &new.name)?;
+    ensure!(new.count != Some(0) && new.per_slot != Some(0), "ALL-01", "there cannot be 0 of {name}", "give 1 or more");
+    Ok(Item {
+        slots: new.slots.unwrap_or(1),
+        per_slot: new.per_slot.or(system.per_slot(name)).unwrap_or(1),
+        description: new.description.clone(),
+        ..Item::plain(name, new.count.unwrap_or(1))
+    })
+}
+
+/// Adds items to the stack of their name, or as a new one.
+pub(crate) fn stack(items: &mut Vec<Item>, item: &Item) {
+    match items.iter_mut().find(|held| same_name(&held.name, &item.name)) {
+        Some(held) => held.count = held.count.saturating_add(item.count),
+        None => items.push(item.clone()),
+    }
+}
+
+impl Turn<'_> {
+    /// Adds items, and gives the name that they are carried under. Items whose magic differs never share a stack:
+    /// the second "Wand" is "Wand 2".
+    pub(crate) fn gain(&mut self, rule: Rule, item: Item) -> String {
+        let names = std::iter::once(item.name.clone()).chain((2..).map(|number| format!("{} {number}", item.name)));
+        let fits = |name: &String| self.sheet().item(name).is_none_or(|held| held.system == item.system);
+        let name = names.into_iter().find(fits).unwrap_or_default();
+        let name = self.sheet().item(&name).map_or(name, |held| held.name.clone());
+        self.emit(rule, pb::ItemsGained { item: Some(Item { name: name.clone(), ..item }) });
+        name
+    }
+
+    /// Takes away `count` of an item, or as many as there are.
+    pub(crate) fn lose(&mut self, rule: Rule, item: &str, count: u32) {
+        if let Some(held) = self.sheet().item(item).filter(|_| count > 0) {
+            self.emit(rule, pb::ItemsLost { name: held.name.clone(), count: count.min(held.count) });
+        }
+    }
+
+    /// Changes one carried item, and gives the name that it is now carried under: it leaves any stack that it was in.
+    pub(crate) fn alter_item(&mut self, rule: Rule, name: &str, alter: impl FnOnce(&mut Item)) -> String {
+        let Some(mut item) = self.sheet().item(name).cloned() else { return name.to_owned() };
+        let stacked = std::mem::replace(&mut item.count, 1) > 1;
+        alter(&mut item);
+        if stacked || !same_name(&item.name, name) {
+            self.lose(rule, name, 1);
+            return self.gain(rule, item);
+        }
+        let name = item.name.clone();
+        self.emit(rule, pb::ItemAltered { item: Some(item) });
+        name
+    }
+}
+
+pub(crate) fn give<'a>(command: &'a pb::Give, scene: &Scene<'a>) -> Decision<'a> {
+    let character = scene.subject(&command.character)?;
+    let item = new_item(&command.item.clone().unwrap_or_default(), SystemId::of(character))?;
+    Ok(Plan::on(character, move |turn| drop(turn.gain("ALL-05", item.clone()))))
+}
+
+pub(crate) fn take<'a>(command: &'a pb::Take, scene: &Scene<'a>) -> Decision<'a> {
+    let holder = scene.subject(&command.character)?;
+    let (item, count) = (find("ALL-05", holder, &command.item)?, command.count.unwrap_or(1));
+    ensure!(count > 0, "ALL-05", "taking 0 takes nothing", "give --count 1 or more");
+    require("ALL-05", holder, &item.name, count)?;
+    let receiver = (!command.to.is_empty()).then(|| scene.bystander(&command.to)).transpose()?;
+    Ok(Plan::on(holder, move |turn| {
+        turn.lose("ALL-05", &item.name, count);
+        if let Some(receiver) = receiver {
+            turn.with(receiver.id(), |turn| turn.gain("ALL-05", Item { count, ..item.clone() }));
+        }
+    }))
+}

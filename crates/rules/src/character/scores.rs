@@ -1,0 +1,44 @@
+//! Attributes, experience and the most hit points (ALL-05).
+
+use domesday_schema::{pb, same_name};
+
+use crate::refusal::ensure;
+use crate::{Decision, Plan, Rule, Scene, Turn, names};
+
+/// Keeps arithmetic on scores far from overflow, however often they are raised.
+const MAX_SCORE: i32 = 1_000_000;
+
+impl Turn<'_> {
+    /// Raises or lowers an attribute, which stops at 1 (ALL-04). One that the subject's system lacks is passed over.
+    pub(crate) fn adjust(&mut self, rule: Rule, attribute: &str, by: i32) {
+        let found = self.sheet().attributes.iter().find(|own| same_name(&own.name, attribute));
+        if let Some(pb::Attribute { name, score }) = found.cloned().filter(|_| by != 0) {
+            self.emit(rule, pb::AttributeChanged { name, by, score: score.saturating_add(by).clamp(1, MAX_SCORE) });
+        }
+    }
+
+    /// Adds or spends experience.
+    pub(crate) fn adjust_experience(&mut self, rule: Rule, by: i64) {
+        self.emit(rule, pb::ExperienceChanged { by, experience: self.sheet().experience.saturating_add_signed(by) });
+    }
+
+    /// Raises or lowers the most hit points, which stop at 1.
+    pub(crate) fn adjust_max_hp(&mut self, rule: Rule, by: i32) {
+        self.emit(rule, pb::MaxHitPointsChanged { max_hp: self.sheet().max_hp.saturating_add_signed(by).max(1) });
+    }
+}
+
+pub(crate) fn adjust<'a>(command: &'a pb::Adjust, scene: &Scene<'a>) -> Decision<'a> {
+    let (character, by) = (scene.subject(&command.character)?, command.by);
+    let scores = character.attributes.iter().map(|attribute| attribute.name.as_str()).chain(["xp", "max-hp"]);
+    let score = names::find("ALL-05", "score", &command.score, scores, |name| name)?;
+    ensure!(by != 0, "ALL-05", "a change of 0 changes nothing", "give a number such as 2 or -1");
+    let (name, held) = (&character.name, character.experience);
+    let covered = score != "xp" || held.checked_add_signed(by.into()).is_some();
+    ensure!(covered, "ALL-05", "{name} has only {held} experience", "take off no more than that");
+    Ok(Plan::on(character, move |turn| match score {
+        "xp" => turn.adjust_experience("ALL-05", by.into()),
+        "max-hp" => turn.adjust_max_hp("ALL-05", by),
+        attribute => turn.adjust("ALL-05", attribute, by),
+    }))
+}

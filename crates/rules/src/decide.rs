@@ -1,0 +1,151 @@
+//! From a command to the decider that knows it, and from its plan to events.
+
+use domesday_schema::pb::{self, command::Kind};
+use domesday_schema::{CharacterId, GameTime};
+
+use crate::campaign::{members, reveal, settings, undo};
+use crate::character::{choices, conditions, health, inventory, money, scores};
+use crate::time::{passing, rest};
+use crate::{Campaign, Dice, Refusal, Scene, TableDice, Turn, limits, story, system, tables};
+
+/// What a decider answers.
+pub type Decision<'a> = Result<Plan<'a>, Refusal>;
+
+/// A command that has passed every check. Whatever the dice show, it now happens.
+pub struct Plan<'a> {
+    subject: Option<CharacterId>,
+    audience: pb::Audience,
+    defaults: bool,
+    act: Box<dyn Fn(&mut Turn<'_>) + 'a>,
+}
+
+/// What a plan came to with one set of dice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Played {
+    /// What happened, in order.
+    pub events: Vec<pb::Event>,
+    /// Each character that it touched, in order of creation, and that character's time afterwards.
+    pub clocks: Vec<(CharacterId, GameTime)>,
+}
+
+impl<'a> Plan<'a> {
+    /// A plan whose events happen to `subject`.
+    pub(crate) fn on(subject: &pb::Character, act: impl Fn(&mut Turn<'_>) + 'a) -> Self {
+        Self { subject: Some(subject.id()), ..Self::new(act) }
+    }
+
+    /// A plan for the campaign at large.
+    pub(crate) fn new(act: impl Fn(&mut Turn<'_>) + 'a) -> Self {
+        Self { subject: None, audience: pb::Audience::Everyone, defaults: false, act: Box::new(act) }
+    }
+
+    /// A plan for `subject` if there is one, or else for the campaign at large.
+    pub(crate) fn about(subject: Option<&pb::Character>, act: impl Fn(&mut Turn<'_>) + 'a) -> Self {
+        Self { subject: subject.map(pb::Character::id), ..Self::new(act) }
+    }
+
+    /// The same plan, with `first` done before it.
+    pub(crate) fn after(self, first: impl Fn(&mut Turn<'_>) + 'a) -> Self {
+        let then = self.act;
+        let act = Box::new(move |turn: &mut Turn<'_>| {
+            first(turn);
+            then(turn);
+        });
+        Self { act, ..self }
+    }
+
+    /// The same plan, seen by no more people than `audience`.
+    pub(crate) fn sealed(self, audience: pb::Audience) -> Self {
+        Self { audience: self.audience.max(audience), ..self }
+    }
+
+    /// Who may see the command, the dice and the outcomes.
+    pub fn audience(&self) -> pb::Audience {
+        self.audience
+    }
+
+    /// The character that the command is for.
+    pub fn subject(&self) -> Option<CharacterId> {
+        self.subject
+    }
+
+    /// Plays it out with these dice. The campaign, which must be the one that it was decided on, is not changed.
+    pub fn play(&self, campaign: &Campaign, dice: &mut dyn Dice) -> Played {
+        let mut turn = Turn::new(campaign, dice, self.subject, self.defaults);
+        (self.act)(&mut turn);
+        turn.finish()
+    }
+
+    /// Plays it out with real dice, which must be just the ones that it needs.
+    pub fn play_with_faces(&self, campaign: &Campaign, faces: &[u32]) -> Result<Played, Refusal> {
+        let mut dice = TableDice::new(faces);
+        let played = self.play(campaign, &mut dice);
+        dice.finish().map(|()| played)
+    }
+}
+
+/// Checks a command against the rules as things stand.
+pub fn decide<'a>(command: &'a pb::Command, scene: &Scene<'a>) -> Decision<'a> {
+    limits::check(command)?;
+    let Some(kind) = &command.kind else {
+        return Err(Refusal::invalid("ALL-08", "the command is empty, or from a newer release", "set one kind of command"));
+    };
+    let audience = match (command.secret, command.blind) {
+        (_, true) => pb::Audience::Gm,
+        (true, _) => pb::Audience::GmAndAuthor,
+        _ => pb::Audience::Everyone,
+    };
+    let mut plan = match amend(kind, scene) {
+        Some(_) if audience != pb::Audience::Everyone => {
+            return Err(Refusal::invalid("ALL-08", "only play can be sealed", "leave out --secret and --blind"));
+        }
+        Some(decision) => decision?,
+        None => scene.require_player().and_then(|()| play(kind, command.defaults, scene))?.sealed(audience),
+    };
+    // Nobody who could answer sees a blind entry's dice.
+    plan.defaults = command.defaults || plan.audience == pb::Audience::Gm;
+    Ok(plan)
+}
+
+/// Decides a command that changes the campaign itself.
+fn amend<'a>(kind: &'a Kind, scene: &Scene<'a>) -> Option<Decision<'a>> {
+    Some(match kind {
+        Kind::Found(command) => members::found(command, scene),
+        Kind::Invite(command) => members::invite(command, scene),
+        Kind::TakeSeat(command) => members::take_seat(command, scene),
+        Kind::ReopenSeat(_) => members::reopen_seat(scene),
+        Kind::SetRole(command) => members::set_role(command, scene),
+        Kind::RemoveMember(command) => members::remove(command, scene),
+        Kind::RevokeSeat(command) => members::revoke_seat(command, scene),
+        Kind::Resume(command) => members::resume(command, scene),
+        Kind::Configure(command) => settings::configure(command, scene),
+        Kind::SetTable(command) => tables::set(command, scene),
+        Kind::Undo(command) => undo::undo(command, scene),
+        Kind::Reveal(command) => reveal::reveal(command, scene),
+        _ => return None,
+    })
+}
+
+fn play<'a>(kind: &'a Kind, defaults: bool, scene: &Scene<'a>) -> Decision<'a> {
+    match kind {
+        Kind::HandOver(command) => members::hand_over(command, scene),
+        Kind::Give(command) => inventory::give(command, scene),
+        Kind::Take(command) => inventory::take(command, scene),
+        Kind::Damage(command) => health::damage(command, scene),
+        Kind::Heal(command) => health::heal(command, scene),
+        Kind::SetLife(command) => health::set_life(command, scene),
+        Kind::Earn(command) => money::earn(command, scene),
+        Kind::Pay(command) => money::pay(command, scene),
+        Kind::Adjust(command) => scores::adjust(command, scene),
+        Kind::AddCondition(command) => conditions::add(command, scene),
+        Kind::EndCondition(command) => conditions::end(command, scene),
+        Kind::Choose(command) => choices::choose(command, defaults, scene),
+        Kind::Wait(command) => passing::wait(command, scene),
+        Kind::Advance(command) => passing::advance(command, scene),
+        Kind::Rest(command) => rest::rest(command, scene),
+        Kind::RollTable(command) => tables::roll(command, scene),
+        Kind::Roll(command) => story::roll(command, scene),
+        Kind::Note(command) => story::note(command, scene),
+        _ => system::decide(kind, scene),
+    }
+}

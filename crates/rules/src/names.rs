@@ -1,0 +1,41 @@
+//! Finding things by the names that people type.
+
+use domesday_schema::same_name;
+
+use crate::{Cause, Refusal, Rule};
+
+/// Finds the `what` (such as "spell") called `query`. Case is ignored, and an exact name beats a unique prefix.
+pub fn find<'a, T: ?Sized + 'a>(
+    rule: Rule,
+    what: &str,
+    query: &str,
+    among: impl IntoIterator<Item = &'a T, IntoIter: Clone>,
+    name: impl Fn(&T) -> &str,
+) -> Result<&'a T, Refusal> {
+    let (among, query) = (among.into_iter(), query.trim());
+    if let Some(exact) = among.clone().find(|candidate| same_name(name(candidate), query)) {
+        return Ok(exact);
+    }
+    let lower = query.to_lowercase();
+    let begins = |candidate: &&T| !lower.is_empty() && name(candidate).to_lowercase().starts_with(&lower);
+    let mut near: Vec<&T> = among.clone().filter(begins).collect();
+    let message = match near[..] {
+        [only] => return Ok(only),
+        [] if query.is_empty() => format!("no {what} was named"),
+        [] => format!("no {what} is called \"{query}\""),
+        _ => format!("\"{query}\" begins more than one {what}"),
+    };
+    if near.is_empty() {
+        near = among.collect();
+        near.sort_by_cached_key(|candidate| strsim::damerau_levenshtein(&name(candidate).to_lowercase(), &lower));
+    }
+    let nearest: Vec<_> = near.iter().take(4).map(|candidate| format!("\"{}\"", name(candidate))).collect();
+    let hint = if near.is_empty() { format!("there is no {what} yet") } else { format!("try {}", nearest.join(" or ")) };
+    Err(Refusal::by(rule, message, hint).because(Cause::NotFound))
+}
+
+/// The name for a new `what`, trimmed. It must not be empty.
+pub fn fresh<'a>(rule: Rule, what: &str, name: &'a str) -> Result<&'a str, Refusal> {
+    let name = name.trim();
+    if name.is_empty() { Err(Refusal::invalid(rule, format!("the {what} has no name"), "give it one")) } else { Ok(name) }
+}

@@ -1,0 +1,60 @@
+//! Why a command was not carried out (ALL-08).
+
+use crate::Rule;
+
+/// A refusal names its rule and what would work. It changes nothing and draws no dice.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    /// The kind of reason.
+    pub cause: Cause,
+    /// The rule that refuses.
+    pub rule: Rule,
+    /// What is wrong, as one clause with no full stop.
+    pub message: String,
+    /// What would work.
+    pub hint: String,
+}
+
+/// The kind of reason behind a [`Refusal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The rules do not allow it as things stand.
+    Rule,
+    /// The command is malformed or past a limit.
+    Invalid,
+    /// Nothing has the name or number given.
+    NotFound,
+    /// The member may not do it.
+    Forbidden,
+    /// The command cites an entry that cannot be read here.
+    Unseen,
+}
+
+impl Refusal {
+    /// The rules do not allow it as things stand.
+    pub fn by(rule: Rule, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { cause: Cause::Rule, rule, message: message.into(), hint: hint.into() }
+    }
+
+    /// The command is malformed or past a limit.
+    pub fn invalid(rule: Rule, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::by(rule, message, hint).because(Cause::Invalid)
+    }
+
+    /// The same refusal, for another kind of reason.
+    pub fn because(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+}
+
+/// `ensure!(condition, rule, "message {with} arguments", "hint")` returns a rule's [`Refusal`] unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $rule:expr, $message:literal, $hint:literal $(,)?) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Refusal::by($rule, format!($message), format!($hint)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,171 @@
+//! How rules ask for dice.
+//!
+//! A rule asks for a whole pool and says how much of it matters. A seeded roll ignores that; exact odds use it to
+//! treat as one the rolls that the rule cannot tell apart.
+
+use std::collections::BTreeMap;
+
+use domesday_dice::{Expression, Rolled, SeededDice};
+use domesday_schema::pb;
+
+use crate::{Refusal, Rule, Turn};
+
+/// The most links in a chain of exploding or added dice (ALL-04).
+pub(crate) const CHAIN: usize = 20;
+
+/// Where faces come from.
+pub trait Dice {
+    /// Just `count` faces, each from 1 to `sides`.
+    fn roll(&mut self, request: &Request<'_>) -> Vec<u32>;
+}
+
+/// Dice of one size, wanted for one purpose.
+pub struct Request<'a> {
+    /// How many, at least 1.
+    pub count: u32,
+    /// The sides of each.
+    pub sides: u32,
+    /// What they are for.
+    pub purpose: &'a str,
+    /// How much of the roll the rule will look at.
+    pub reading: Reading<'a>,
+}
+
+/// How much of a roll a rule looks at. None looks at the order of the dice.
+pub enum Reading<'a> {
+    /// How many show each face.
+    Faces,
+    /// Their total.
+    Total,
+    /// Only the class that this function puts them in, such as a degree of success.
+    Class(&'a dyn Fn(&[u32]) -> i64),
+    /// Their total colours the story, as a duration does, and decides nothing in this entry.
+    Colour,
+}
+
+impl Dice for SeededDice {
+    fn roll(&mut self, request: &Request<'_>) -> Vec<u32> {
+        (0..request.count).map(|_| SeededDice::roll(self, request.sides)).collect()
+    }
+}
+
+/// Real dice, as they were typed in.
+pub struct TableDice<'a> {
+    faces: std::slice::Iter<'a, u32>,
+    fault: Option<Refusal>,
+}
+
+impl<'a> TableDice<'a> {
+    pub(crate) fn new(faces: &'a [u32]) -> Self {
+        Self { faces: faces.iter(), fault: None }
+    }
+
+    pub(crate) fn finish(self) -> Result<(), Refusal> {
+        let spare = self.faces.len();
+        let surplus = || Refusal::invalid("ALL-04", format!("too many faces: {spare} left over"), "give only the dice needed");
+        self.fault.or_else(|| (spare > 0).then(surplus)).map_or(Ok(()), Err)
+    }
+}
+
+impl Dice for TableDice<'_> {
+    fn roll(&mut self, &Request { count, sides, purpose, .. }: &Request<'_>) -> Vec<u32> {
+        let face = |drawn| {
+            let (message, hint) = match self.faces.next() {
+                Some(&face) if (1..=sides).contains(&face) => return face,
+                Some(face) => (format!("a d{sides} for {purpose} cannot show {face}"), "check the order of the faces"),
+                None => (format!("too few faces: next comes {}d{sides} for {purpose}", count - drawn), "roll on, and add to --faces"),
+            };
+            self.fault.get_or_insert(Refusal::invalid("ALL-04", message, hint));
+            1
+        };
+        (0..count).map(face).collect()
+    }
+}
+
+/// Each face that shows more than once with how often it does, lowest face first.
+pub(crate) fn matches(faces: impl IntoIterator<Item = u32>) -> Vec<(u32, u32)> {
+    let mut counts = BTreeMap::new();
+    for face in faces {
+        *counts.entry(face).or_default() += 1;
+    }
+    counts.into_iter().filter(|&(_, alike)| alike > 1).collect()
+}
+
+/// Reads a number or dice, such as "3" or "2d6+1".
+pub(crate) fn expression(rule: Rule, text: &str) -> Result<Expression, Refusal> {
+    text.parse().map_err(|error: domesday_dice::NotationError| Refusal::invalid(rule, error.to_string(), error.hint()))
+}
+
+/// `(count, sides)`: `(3, 6)` is 3d6.
+pub(crate) type Handful = (u32, u32);
+
+/// A purpose is stored in the entry and compared on replay, so a released one is never reworded.
+impl Turn<'_> {
+    fn draw(&mut self, rule: Rule, purpose: &str, (count, sides): Handful, reading: Reading<'_>) -> Vec<u32> {
+        if count == 0 {
+            return Vec::new();
+        }
+        let faces = self.dice.roll(&Request { count, sides, purpose, reading });
+        self.emit(rule, pb::Roll { purpose: purpose.to_owned(), sides, faces: faces.clone() });
+        faces
+    }
+
+    /// Rolls dice whose faces all matter. They come highest first.
+    pub(crate) fn pool(&mut self, rule: Rule, purpose: &str, dice: Handful) -> Vec<u32> {
+        let mut faces = self.draw(rule, purpose, dice, Reading::Faces);
+        faces.sort_unstable_by(|a, b| b.cmp(a));
+        faces
+    }
+
+    /// Rolls dice for their total.
+    pub(crate) fn total(&mut self, rule: Rule, purpose: &str, dice: Handful) -> u32 {
+        self.draw(rule, purpose, dice, Reading::Total).iter().sum()
+    }
+
+    /// Rolls dice whose total decides nothing in this entry, such as a duration.
+    pub(crate) fn colour(&mut self, rule: Rule, purpose: &str, dice: Handful) -> u32 {
+        self.draw(rule, purpose, dice, Reading::Colour).iter().sum()
+    }
+
+    /// Rolls a check, and gives its total with what `judge` makes of its faces. Only the judgement may decide
+    /// anything; the total is for the record.
+    pub(crate) fn check<T: Into<i64>>(
+        &mut self,
+        rule: Rule,
+        purpose: &str,
+        dice: Handful,
+        judge: impl Fn(&[u32]) -> T,
+    ) -> (u32, T) {
+        let faces = self.draw(rule, purpose, dice, Reading::Class(&|faces| judge(faces).into()));
+        (faces.iter().sum(), judge(&faces))
+    }
+
+    /// Rolls an expression, with one event for each of its groups of dice.
+    pub(crate) fn evaluate(&mut self, rule: Rule, purpose: &str, expression: &Expression) -> Rolled {
+        self.evaluate_as(rule, purpose, expression, || Reading::Total)
+    }
+
+    /// Rolls an expression for an amount, which is never below 0.
+    pub(crate) fn amount(&mut self, rule: Rule, purpose: &str, expression: &Expression) -> u32 {
+        self.evaluate(rule, purpose, expression).total.clamp(0, 1_000_000_000) as u32
+    }
+
+    /// Rolls an expression that decides nothing in this entry.
+    pub(crate) fn evaluate_colour(&mut self, rule: Rule, purpose: &str, expression: &Expression) -> i64 {
+        self.evaluate_as(rule, purpose, expression, || Reading::Colour).total
+    }
+
+    fn evaluate_as(&mut self, rule: Rule, purpose: &str, expression: &Expression, reading: fn() -> Reading<'static>) -> Rolled {
+        let mut rolls: Vec<(usize, pb::Roll)> = Vec::new();
+        let rolled = expression.roll(&mut |die| {
+            let face = self.dice.roll(&Request { count: 1, sides: die.sides, purpose, reading: reading() })[0];
+            match rolls.last_mut() {
+                Some((term, roll)) if (*term, roll.sides) == (die.term, die.sides) => roll.faces.push(face),
+                _ => rolls.push((die.term, pb::Roll { purpose: purpose.to_owned(), sides: die.sides, faces: vec![face] })),
+            }
+            face
+        });
+        rolls.into_iter().for_each(|(_, roll)| self.emit(rule, roll));
+        rolled
+    }
+}

@@ -1,0 +1,143 @@
+//! What a decider may look at, and who may command whom.
+
+use domesday_schema::pb::{self, Audience, Character, Role};
+
+use crate::refusal::ensure;
+use crate::system::System;
+use crate::{Actor, Campaign, Cause, Refusal, Rule, SystemId};
+
+/// The campaign as a command finds it.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// The state before the command.
+    pub campaign: &'a Campaign,
+    /// Who gave the command.
+    pub actor: Actor,
+    /// The entries that it may cite.
+    pub history: &'a dyn History,
+}
+
+/// Earlier entries, for commands that cite one.
+pub trait History {
+    /// The entry of this index, which is in the ledger, or `None` if it cannot be read here.
+    fn cite(&self, index: u64) -> Option<Cited>;
+}
+
+/// An earlier entry, sealed part and all.
+#[derive(Clone, Debug)]
+pub struct Cited {
+    /// Who gave its command.
+    pub author: Actor,
+    /// Who may see it. A decider must not let a sealed entry's numbers into an open outcome or a refusal.
+    pub audience: Audience,
+    /// All its events.
+    pub events: Vec<pb::Event>,
+}
+
+impl<'a> Scene<'a> {
+    /// The settings in force, with every default filled in.
+    pub fn settings(&self) -> &'a pb::Settings {
+        self.campaign.settings()
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        self.campaign.role_of(self.actor)
+    }
+
+    pub(crate) fn is_gm(&self) -> bool {
+        self.role() == Role::Gm
+    }
+
+    /// Refuses unless a GM gave the command. `deed` completes "only a GM can".
+    pub(crate) fn require_gm(&self, rule: Rule, deed: &str) -> Result<(), Refusal> {
+        let refusal = || Refusal::by(rule, format!("only a GM can {deed}"), "ask your GM").because(Cause::Forbidden);
+        if self.is_gm() { Ok(()) } else { Err(refusal()) }
+    }
+
+    pub(crate) fn require_player(&self) -> Result<(), Refusal> {
+        let refusal = || Refusal::by("ALL-01", "a spectator only reads", "ask your GM for another role");
+        if matches!(self.role(), Role::Gm | Role::Player) { Ok(()) } else { Err(refusal().because(Cause::Forbidden)) }
+    }
+
+    /// An earlier entry that is still in force.
+    pub(crate) fn cite(&self, rule: Rule, index: u64) -> Result<Cited, Refusal> {
+        ensure!(!self.campaign.is_undone(index), rule, "entry {index} was undone", "`log` lists the entries");
+        self.recall(rule, index)
+    }
+
+    /// An earlier entry, undone or not.
+    pub(crate) fn recall(&self, rule: Rule, index: u64) -> Result<Cited, Refusal> {
+        let refusal = |cause, fault| Refusal::by(rule, format!("entry {index} {fault}"), "`log` lists the entries").because(cause);
+        if index >= self.campaign.size() {
+            return Err(refusal(Cause::NotFound, "is not in the ledger"));
+        }
+        let mut cited = self.history.cite(index).ok_or_else(|| refusal(Cause::Unseen, "cannot be read here"))?;
+        if self.campaign.is_revealed(index) {
+            cited.audience = Audience::Everyone;
+        }
+        Ok(cited)
+    }
+
+    /// Anyone's living character, as the target or the bystander of a command.
+    pub(crate) fn bystander(&self, name: &str) -> Result<&'a Character, Refusal> {
+        self.campaign.find(name).and_then(living)
+    }
+
+    /// A character that the actor may command, in whatever state.
+    pub(crate) fn owned(&self, name: &str) -> Result<&'a Character, Refusal> {
+        let character = self.campaign.find(name)?;
+        if self.is_gm() || self.actor.member().is_some_and(|member| member.0 == character.owner) {
+            return Ok(character);
+        }
+        let message = format!("{} is {}'s character", character.name, self.campaign.member_name(character.owner));
+        Err(Refusal::by("ALL-01", message, "ask them or the GM").because(Cause::Forbidden))
+    }
+
+    /// A character that something happens to. The dead and the retired take only the GM's commands (ALL-05).
+    pub(crate) fn subject(&self, name: &str) -> Result<&'a Character, Refusal> {
+        self.owned(name).and_then(|character| if self.is_gm() { Ok(character) } else { living(character) })
+    }
+
+    /// A character that can let time pass: alive, with no choice pending (ALL-07) and not in the middle of something.
+    pub(crate) fn idle(&self, name: &str) -> Result<&'a Character, Refusal> {
+        let character = self.owned(name).and_then(living)?;
+        if let Some(pb::Choice { question, options, .. }) = &character.choice {
+            let (name, options) = (&character.name, options.join(" or "));
+            let hint = format!("answer with `choose \"{name}\"` and {options}");
+            return Err(Refusal::by("ALL-07", format!("{name} has a choice to make first: {question}"), hint));
+        }
+        SystemId::of(character).busy(character).map_or(Ok(character), Err)
+    }
+
+    /// A character that can act: idle, not down (ALL-05), and under no condition that forbids it.
+    pub(crate) fn active(&self, name: &str) -> Result<&'a Character, Refusal> {
+        let character = self.idle(name)?;
+        let name = &character.name;
+        ensure!(character.is_up(), "ALL-05", "{name} is down", "`heal` them, or `rest` with --heal");
+        self.forbid(character, "no actions", "act")?;
+        Ok(character)
+    }
+
+    /// An active character of system `S`.
+    pub(crate) fn active_in<S: System>(&self, name: &str) -> Result<&'a Character, Refusal> {
+        self.owned(name).and_then(S::check)?;
+        self.active(name)
+    }
+
+    /// Refuses if a condition of the character has this effect. `deed` completes "cannot".
+    pub(crate) fn forbid(&self, character: &Character, effect: &str, deed: &str) -> Result<(), Refusal> {
+        let Some(condition) = character.affected_by(effect) else { return Ok(()) };
+        let hint = match condition.until {
+            0 => "the GM can end it with `condition end`".to_owned(),
+            until => format!("`wait` until {}", domesday_schema::GameTime(until)),
+        };
+        let rule = crate::pages::find(&condition.rule).map_or("ALL-04", |page| page.id);
+        Err(Refusal::by(rule, format!("{} cannot {deed}: {}", character.name, condition.name), hint))
+    }
+}
+
+fn living(character: &Character) -> Result<&Character, Refusal> {
+    let (name, life) = (&character.name, crate::words::life(character.life()));
+    ensure!(character.is_alive(), "ALL-05", "{name} is {life}", "the GM can change that with `character life`");
+    Ok(character)
+}

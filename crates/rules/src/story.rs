@@ -1,0 +1,30 @@
+//! Rolls and notes from the rest of the game, which share the ledger's audit trail.
+
+use domesday_dice::RolledTerm;
+use domesday_schema::pb;
+
+use crate::{Decision, Plan, Refusal, Scene, rolling};
+
+pub(crate) fn roll<'a>(command: &'a pb::RollDice, scene: &Scene<'a>) -> Decision<'a> {
+    let expression = rolling::expression("ALL-04", &command.expression)?;
+    let subject = (!command.character.is_empty()).then(|| scene.subject(&command.character)).transpose()?;
+    Ok(Plan::about(subject, move |turn| {
+        let rolled = turn.evaluate("ALL-04", "the roll", &expression);
+        let terms = rolled.terms.into_iter().map(term).collect();
+        let (understood, comment) = (expression.to_string(), expression.comment().to_owned());
+        turn.emit("ALL-04", pb::DiceTotalled { expression: understood, comment, terms, total: rolled.total });
+    }))
+}
+
+fn term(rolled: RolledTerm) -> pb::dice_totalled::Term {
+    let values = |kept| rolled.dice.iter().filter(|die| die.kept == kept).map(|die| die.value).collect();
+    pb::dice_totalled::Term { kept: values(true), dropped: values(false), notation: rolled.notation }
+}
+
+pub(crate) fn note<'a>(command: &'a pb::Note, scene: &Scene<'a>) -> Decision<'a> {
+    if command.text.trim().is_empty() {
+        return Err(Refusal::invalid("ALL-05", "the note is empty", "write something"));
+    }
+    let subject = (!command.character.is_empty()).then(|| scene.owned(&command.character)).transpose()?;
+    Ok(Plan::about(subject, |turn| turn.emit("ALL-05", pb::Noted {})))
+}

@@ -1,0 +1,140 @@
+//! Random tables: the systems' built-in ones, and the campaign's own that replace them (ALL-09).
+
+mod consult;
+mod row;
+
+use std::sync::{Arc, LazyLock};
+
+pub(crate) use consult::Found;
+use domesday_schema::pb;
+use row::Row;
+
+use crate::refusal::ensure;
+use crate::{Campaign, Decision, Plan, Refusal, Scene, SystemId, names};
+
+const MAX_ROWS: usize = 1000;
+
+/// A table whose rows have been read and checked. They are in order, and there is at least one.
+#[derive(Debug)]
+pub struct Table {
+    name: String,
+    rows: Vec<Row>,
+    built_in: bool,
+}
+
+/// A built-in table's file, read when it is first wanted.
+type Shipped = (&'static str, LazyLock<Arc<Table>, Box<dyn FnOnce() -> Arc<Table> + Send>>);
+
+static BUILT_IN: LazyLock<Vec<Shipped>> = LazyLock::new(|| {
+    #[derive(serde::Deserialize)]
+    struct File {
+        rows: Vec<pb::Row>,
+    }
+    let ship = |&(name, text): &(&'static str, &'static str)| -> Shipped {
+        let read = move || {
+            let file: File = toml::from_str(text).unwrap_or_else(|error| panic!("table {name}: {error}"));
+            let table = Table::read(name, &file.rows).unwrap_or_else(|refusal| panic!("table {name}: {refusal}"));
+            Arc::new(Table { built_in: true, ..table })
+        };
+        (name, LazyLock::new(Box::new(read)))
+    };
+    SystemId::ALL.iter().flat_map(|system| system.tables()).map(ship).collect()
+});
+
+impl Table {
+    fn read(name: &str, rows: &[pb::Row]) -> Result<Self, Refusal> {
+        ensure!(!rows.is_empty(), "ALL-09", "the table has no rows", "give it rows with --file");
+        Self::assemble(name, Row::read_all(rows)?)
+    }
+
+    fn assemble(name: &str, mut rows: Vec<Row>) -> Result<Self, Refusal> {
+        ensure!(rows.len() <= MAX_ROWS, "ALL-09", "the table has more than 1,000 rows", "join some rows");
+        rows.sort_by_key(|row| row.from);
+        for (row, next) in rows.iter().zip(&rows[1..]) {
+            let (first, second, hint) = (&row.source.range, &next.source.range, "give each result just one row");
+            ensure!(row.to < next.from, "ALL-09", "the rows for {first} and {second} overlap", "{hint}");
+            ensure!(row.to + 1 == next.from, "ALL-09", "there is a gap between the rows for {first} and {second}", "{hint}");
+        }
+        Ok(Self { name: name.to_owned(), rows, built_in: false })
+    }
+
+    /// A campaign's own table under its name, from the event that set it.
+    pub(crate) fn own(table: &pb::Table) -> Option<(String, Arc<Self>)> {
+        Some((table.name.clone(), Arc::new(Self::read(&table.name, &table.rows).ok()?)))
+    }
+
+    /// The table that ships under this name.
+    pub(crate) fn built_in(name: &str) -> Option<&'static Arc<Self>> {
+        BUILT_IN.iter().find(|(own, _)| *own == name).map(|(_, table)| &**table)
+    }
+
+    /// Whether it is as it shipped.
+    pub fn is_built_in(&self) -> bool {
+        self.built_in
+    }
+
+    /// Its rows as they were written.
+    pub fn source(&self) -> pb::Table {
+        pb::Table { name: self.name.clone(), rows: self.rows.iter().map(|row| row.source.clone()).collect() }
+    }
+
+    /// The row for a result. One past either end gets the end row.
+    pub fn row(&self, result: i64) -> &pb::Row {
+        &self.find(result).source
+    }
+
+    fn find(&self, result: i64) -> &Row {
+        &self.rows[self.rows.partition_point(|row| row.to < result).min(self.rows.len() - 1)]
+    }
+
+    /// The sides of the die that is rolled on it.
+    pub(crate) fn sides(&self) -> u32 {
+        let last = &self.rows[self.rows.len() - 1];
+        (if last.to == i64::MAX { last.from } else { last.to }).max(1) as u32
+    }
+}
+
+impl Campaign {
+    /// The table in force under exactly this name.
+    pub fn table(&self, name: &str) -> Option<&Arc<Table>> {
+        self.own_tables().get(name).or_else(|| Table::built_in(name))
+    }
+
+    /// The name of each table in force.
+    pub fn table_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let built_in = BUILT_IN.iter().map(|(name, _)| *name).filter(|name| !self.own_tables().contains_key(*name));
+        self.own_tables().keys().map(String::as_str).chain(built_in.map(|name| -> &str { name }))
+    }
+
+    /// A table by the name that someone typed.
+    pub fn find_table(&self, name: &str) -> Result<&Arc<Table>, Refusal> {
+        let name = names::find("ALL-09", "table", name, self.table_names(), |name| name)?;
+        Ok(self.table(name).expect("each listed name has a table"))
+    }
+}
+
+pub(crate) fn set<'a>(command: &'a pb::SetTable, scene: &Scene<'a>) -> Decision<'a> {
+    scene.require_gm("ALL-09", "change a table")?;
+    let name = names::fresh("ALL-09", "table", &command.table)?.to_lowercase();
+    let table = if command.add {
+        let old = scene.campaign.find_table(&name)?;
+        ensure!(!command.rows.is_empty(), "ALL-09", "there are no rows to add", "give them with --file");
+        let added = Row::read_all(&command.rows)?;
+        let kept = added.iter().fold(old.rows.clone(), |rows, new| rows.iter().flat_map(|row| row.without(new)).collect());
+        Table::assemble(&old.name, [kept, added].concat())?
+    } else {
+        Table::read(&name, &command.rows)?
+    };
+    for pb::Row { range, then, .. } in table.rows.iter().map(|row| &row.source) {
+        let known = then.is_empty() || scene.campaign.table(&then.to_lowercase()).is_some() || then.to_lowercase() == table.name;
+        ensure!(known, "ALL-09", "the row for {range} leads to \"{then}\", which is no table", "set that table first");
+    }
+    Ok(Plan::new(move |turn| turn.emit("ALL-09", table.source())))
+}
+
+/// A row's `special` belongs to the rule that rolls on its table, so it is not carried out here.
+pub(crate) fn roll<'a>(command: &'a pb::RollTable, scene: &Scene<'a>) -> Decision<'a> {
+    let table = scene.campaign.find_table(&command.table)?;
+    let subject = (!command.character.is_empty()).then(|| scene.subject(&command.character)).transpose()?;
+    Ok(Plan::about(subject, |turn| turn.roll_on("ALL-09", &table.name, &mut |_, _| {})))
+}

@@ -1,0 +1,185 @@
+//! Time passing, and what falls due as it does (ALL-02, ALL-03).
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use domesday_schema::pb::{self, Character, Timer};
+use domesday_schema::{CharacterId, GameTime};
+
+use super::{DAY, YEAR};
+use crate::refusal::ensure;
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn};
+
+const MAX_YEARS: u32 = 10;
+const MAX_ROLLS: u64 = 10_000;
+
+/// Something on a sheet that falls due. The derived order is ALL-03's: by time, expiries first, then the oldest cause.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Due {
+    at: GameTime,
+    what: Waiting,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Waiting {
+    Condition(usize),
+    Expiry(usize),
+    Roll(usize),
+}
+
+fn next_due(sheet: &Character) -> Option<Due> {
+    let conditions = sheet.conditions.iter().enumerate().filter(|(_, condition)| condition.until > 0);
+    let conditions = conditions.map(|(place, condition)| Due { at: GameTime(condition.until), what: Waiting::Condition(place) });
+    let timers = sheet.timers.iter().enumerate().map(|(place, timer)| Due {
+        at: GameTime(timer.due),
+        what: if timer.expiry { Waiting::Expiry(place) } else { Waiting::Roll(place) },
+    });
+    conditions.chain(timers).min().filter(|_| sheet.is_alive())
+}
+
+/// Refuses to pass more time, or more rolls falling due, than one entry may hold. Every long action calls this.
+pub(crate) fn check<'a>(group: impl IntoIterator<Item = (&'a Character, Duration)>) -> Result<(), Refusal> {
+    let mut rolls = 0;
+    for (character, span) in group {
+        ensure!(span <= YEAR * MAX_YEARS, "ALL-03", "one command passes at most 10 years", "pass the time in parts");
+        let end = (character.now() + span).0;
+        for timer in character.timers.iter().filter(|timer| timer.due <= end) {
+            let every = if timer.daily { DAY.as_secs() } else { timer.every };
+            rolls += 1 + (end - timer.due).checked_div(every).unwrap_or(0);
+        }
+    }
+    ensure!(rolls <= MAX_ROLLS, "ALL-03", "{rolls} rolls would fall due, and the limit is 10,000", "pass the time in parts");
+    Ok(())
+}
+
+impl Turn<'_> {
+    /// Sets a timer of the living subject, in place of any of its name.
+    pub(crate) fn set_timer(&mut self, rule: Rule, timer: Timer) {
+        if self.sheet().is_alive() {
+            self.emit(rule, Timer { rule: rule.to_owned(), ..timer });
+        }
+    }
+
+    /// Stops the timer of this name, if there is one.
+    pub(crate) fn stop_timer(&mut self, rule: Rule, name: &str) {
+        if self.sheet().timer(name).is_some() {
+            self.emit(rule, pb::TimerStopped { name: name.to_owned() });
+        }
+    }
+
+    /// Passes time for the subject. Death stops the clock.
+    pub(crate) fn pass(&mut self, span: Duration) {
+        self.pass_until(self.now() + span);
+    }
+
+    /// Passes time for the subject up to `end`, and all that falls due at that moment.
+    pub(crate) fn pass_until(&mut self, end: GameTime) {
+        while self.settle(|due| due.at <= end) {}
+        self.move_clock(end);
+    }
+
+    /// Passes time up to `end`, and leaves the rolls of that moment for [`Turn::pass_until`].
+    pub(super) fn approach(&mut self, end: GameTime) {
+        while self.settle(|due| due < Due { at: end, what: Waiting::Roll(0) }) {}
+        self.move_clock(end);
+    }
+
+    /// Works on a long action that takes `needed` in all, or what is left of it, and tells whether it is finished.
+    /// A subject who goes down stops, with the progress kept under `name` (ALL-05).
+    pub(crate) fn work(&mut self, rule: Rule, name: &str, needed: Duration) -> bool {
+        let left = self.sheet().project(name).map(|project| Duration::from_secs(project.remaining));
+        let end = self.now() + left.unwrap_or(needed);
+        while self.sheet().is_up() && self.settle(|due| due.at <= end) {}
+        if self.sheet().is_up() {
+            self.move_clock(end);
+        }
+        let remaining = (end - self.now()).as_secs();
+        if remaining > 0 || left.is_some() {
+            self.emit(rule, pb::Project { name: name.to_owned(), remaining });
+        }
+        remaining == 0 && self.sheet().is_alive()
+    }
+
+    fn move_clock(&mut self, to: GameTime) {
+        if to > self.now() && self.sheet().is_alive() {
+            self.emit("ALL-02", pb::ClockMoved { to: to.0 });
+        }
+    }
+
+    /// Moves on to the next thing that falls due and does it, if it is `in_reach`.
+    fn settle(&mut self, in_reach: impl Fn(Due) -> bool) -> bool {
+        let Some(due) = next_due(self.sheet()).filter(|&due| in_reach(due)) else { return false };
+        self.move_clock(due.at);
+        match due.what {
+            Waiting::Condition(place) => self.end_condition(self.sheet().conditions[place].rule.clone(), place),
+            Waiting::Expiry(place) | Waiting::Roll(place) => {
+                let timer = self.sheet().timers[place].clone();
+                let next = match timer {
+                    Timer { daily: true, .. } => super::next_day(self.now(), self.settings()).0,
+                    Timer { every: 0, .. } => 0,
+                    Timer { every, .. } => self.now().0 + every,
+                };
+                self.record("ALL-03".to_owned(), pb::TimerFell { name: timer.name.clone(), next }.into());
+                self.system().fall_due(self, &timer);
+            }
+        }
+        true
+    }
+}
+
+/// When a wait from `now` ends: after `time`, or at `until`.
+pub(crate) fn end_of_wait(time: &str, until: &str, now: GameTime, scene: &Scene<'_>) -> Result<GameTime, Refusal> {
+    let end = match (time.trim(), until.trim()) {
+        (time, "") if !time.is_empty() => now + super::span("ALL-02", time, scene.settings())?,
+        ("", until) if !until.is_empty() => super::moment(until, now, scene.settings())?,
+        _ => return Err(Refusal::invalid("ALL-02", "say how long or until when, but not both", "give \"2 hours\", or --until 22:00")),
+    };
+    ensure!(end > now, "ALL-02", "it is already {now}", "clocks only move forward");
+    Ok(end)
+}
+
+/// The character that a `wait` is for, and when it ends.
+pub(crate) fn check_wait<'a>(command: &pb::Wait, scene: &Scene<'a>) -> Result<(&'a Character, GameTime), Refusal> {
+    let character = scene.idle(&command.character)?;
+    let end = end_of_wait(&command.time, &command.until, character.now(), scene)?;
+    check([(character, end - character.now())])?;
+    Ok((character, end))
+}
+
+pub(crate) fn wait<'a>(command: &'a pb::Wait, scene: &Scene<'a>) -> Decision<'a> {
+    let (character, end) = check_wait(command, scene)?;
+    Ok(Plan::on(character, move |turn| turn.pass_until(end)))
+}
+
+pub(crate) fn advance<'a>(command: &'a pb::Advance, scene: &Scene<'a>) -> Decision<'a> {
+    scene.require_gm("ALL-02", "move a group's clocks")?;
+    let mut group: Vec<&Character> = match &command.characters[..] {
+        [] => scene.campaign.characters().filter(|character| character.is_alive()).collect(),
+        named => named.iter().map(|name| scene.bystander(name)).collect::<Result<_, _>>()?,
+    };
+    group.sort_by_key(|character| character.id);
+    group.dedup_by_key(|character| character.id);
+    let earliest = group.iter().map(|character| character.now()).min();
+    let earliest = earliest.ok_or_else(|| Refusal::by("ALL-02", "nobody is alive to pass the time", "create a character"))?;
+    let end = end_of_wait(&command.time, &command.until, earliest, scene)?;
+    check(group.iter().map(|&character| (character, end - character.now())))?;
+    Ok(Plan::new(move |turn| pass_together(turn, &group, end)))
+}
+
+/// Everyone's timers fall in one order of time, so that a week at once uses the dice as seven days would.
+fn pass_together(turn: &mut Turn<'_>, group: &[&Character], end: GameTime) {
+    let queued = |turn: &Turn<'_>, id: CharacterId| Some(Reverse((next_due(turn.sheet_of(id))?.at, id)));
+    let mut queue: BinaryHeap<_> = group.iter().filter_map(|character| queued(turn, character.id())).collect();
+    while let Some(Reverse((_, id))) = queue.pop() {
+        if turn.with(id, |turn| turn.settle(|due| due.at <= end)) {
+            queue.extend(queued(turn, id));
+        }
+    }
+    for character in group {
+        turn.with(character.id(), |turn| match character.now() {
+            at if at > end => turn.emit("ALL-02", pb::ClockStayed { at: at.0 }),
+            _ => turn.move_clock(end),
+        });
+    }
+}

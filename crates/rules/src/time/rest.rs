@@ -1,0 +1,49 @@
+//! A night's rest (ALL-03).
+
+use domesday_dice::Expression;
+use domesday_schema::GameTime;
+use domesday_schema::pb::{self, Character, Settings};
+
+use super::HOUR;
+use crate::{Decision, Plan, Refusal, Scene, Turn, rolling};
+
+/// When a night's rest that begins `now` ends.
+pub(crate) fn end_of_rest(now: GameTime, settings: &Settings) -> GameTime {
+    (now + HOUR * 8).max(super::next_day(now, settings))
+}
+
+/// What a rest heals, as its command states it.
+pub(crate) fn healing(text: &str) -> Result<Option<Expression>, Refusal> {
+    (!text.trim().is_empty()).then(|| rolling::expression("ALL-03", text)).transpose()
+}
+
+impl Turn<'_> {
+    /// A night's rest that lasts until `end`. It does its good before any roll that falls due at that moment.
+    pub(crate) fn rest_until(&mut self, end: GameTime, healing: Option<&Expression>) {
+        let sleeps = self.system().sleeps(self);
+        self.approach(end);
+        if sleeps && self.sheet().is_alive() {
+            self.emit("ALL-03", pb::Rested {});
+            if let Some(healing) = healing.filter(|_| self.sheet().affected_by("no healing from sleep").is_none()) {
+                let amount = self.amount("ALL-03", "healing", healing);
+                self.heal("ALL-03", amount);
+            }
+            self.system().rested(self);
+        }
+        self.pass_until(end);
+    }
+}
+
+/// The character that a `rest` is for, when it ends, and what it heals.
+pub(crate) fn check_rest<'a>(
+    command: &pb::Rest,
+    scene: &Scene<'a>,
+) -> Result<(&'a Character, GameTime, Option<Expression>), Refusal> {
+    let character = scene.idle(&command.character)?;
+    Ok((character, end_of_rest(character.now(), scene.settings()), healing(&command.heal)?))
+}
+
+pub(crate) fn rest<'a>(command: &'a pb::Rest, scene: &Scene<'a>) -> Decision<'a> {
+    let (character, end, healing) = check_rest(command, scene)?;
+    Ok(Plan::on(character, move |turn| turn.rest_until(end, healing.as_ref())))
+}

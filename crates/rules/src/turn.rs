@@ -1,0 +1,82 @@
+//! A plan in progress: the events so far, and the sheets as they leave them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use domesday_schema::pb::{self, Character, event};
+use domesday_schema::{CharacterId, GameTime};
+
+use crate::{Campaign, Dice, Played, Rule, character};
+
+/// What a plan acts through. Events happen to the turn's subject, and each shows on [`Turn::sheet`] at once.
+///
+/// The modules of the shared rules add their own methods: `damage`, `gain`, `afflict`, `pass`, `consult`, `ask`, ….
+pub struct Turn<'a> {
+    pub(crate) campaign: &'a Campaign,
+    pub(crate) dice: &'a mut dyn Dice,
+    pub(crate) defaults: bool,
+    subject: Option<CharacterId>,
+    sheets: BTreeMap<CharacterId, Cow<'a, Character>>,
+    events: Vec<pb::Event>,
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn new(campaign: &'a Campaign, dice: &'a mut dyn Dice, subject: Option<CharacterId>, defaults: bool) -> Self {
+        Self { campaign, dice, defaults, subject, sheets: BTreeMap::new(), events: Vec::with_capacity(8) }
+    }
+
+    pub(crate) fn finish(self) -> Played {
+        Played { clocks: self.sheets.iter().map(|(&id, sheet)| (id, sheet.now())).collect(), events: self.events }
+    }
+
+    /// The settings in force, with every default filled in.
+    pub(crate) fn settings(&self) -> &'a pb::Settings {
+        self.campaign.settings()
+    }
+
+    pub(crate) fn subject(&self) -> Option<CharacterId> {
+        self.subject
+    }
+
+    /// The subject's sheet as it stands now.
+    pub(crate) fn sheet(&self) -> &Character {
+        self.sheet_of(self.subject.expect("only a plan for a character reads a sheet"))
+    }
+
+    /// Any character's sheet as it stands now.
+    pub(crate) fn sheet_of(&self, id: CharacterId) -> &Character {
+        let unchanged = || self.campaign.character(id).expect("plans name characters that the scene gave them");
+        self.sheets.get(&id).map_or_else(unchanged, |sheet| sheet)
+    }
+
+    /// The subject's game time.
+    pub(crate) fn now(&self) -> GameTime {
+        self.sheet().now()
+    }
+
+    /// Acts on another character.
+    pub(crate) fn with<T>(&mut self, other: CharacterId, act: impl FnOnce(&mut Self) -> T) -> T {
+        let subject = self.subject.replace(other);
+        let result = act(self);
+        self.subject = subject;
+        result
+    }
+
+    /// Records that `rule` made something happen to the subject.
+    pub(crate) fn emit(&mut self, rule: Rule, happening: impl Into<event::Kind>) {
+        self.record(rule.to_owned(), happening.into());
+    }
+
+    /// [`Turn::emit`], for a rule id that was read from a sheet.
+    pub(crate) fn record(&mut self, rule: String, kind: event::Kind) {
+        let event = pb::Event { rule, character: self.subject.map_or(0, |id| id.0), kind: Some(kind) };
+        if let Some(id) = self.subject {
+            let before = || self.campaign.character(id).map(Cow::Borrowed).unwrap_or_default();
+            let sheet = self.sheets.entry(id).or_insert_with(before);
+            if let Some(change) = event.change() {
+                character::apply(sheet.to_mut(), change);
+            }
+        }
+        self.events.push(event);
+    }
+}

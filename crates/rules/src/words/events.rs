@@ -1,0 +1,150 @@
+//! One sentence for each shared event.
+
+use std::time::Duration;
+
+use domesday_schema::pb::{self, amendment, change, event, outcome};
+use domesday_schema::{GameTime, reflect};
+use prost_reflect::{DynamicMessage, Value};
+
+use super::{count, life, list, role};
+use crate::tables::Table;
+use crate::{Campaign, money, system, time};
+
+/// An event as a sentence with no full stop. The campaign supplies names, so any later state of it will do.
+pub fn tell(event: &pb::Event, campaign: &Campaign) -> String {
+    let who = event.subject().and_then(|id| campaign.character(id)).map_or("Someone", |character| &character.name);
+    match &event.kind {
+        Some(event::Kind::Roll(pb::Roll { purpose, sides, faces })) => {
+            format!("{}d{sides} for {purpose}: {}", faces.len(), list(faces))
+        }
+        Some(event::Kind::Change(pb::Change { kind: Some(change) })) => tell_change(change, who, campaign),
+        Some(event::Kind::Outcome(pb::Outcome { kind: Some(outcome) })) => tell_outcome(outcome, who, campaign),
+        Some(event::Kind::Amendment(pb::Amendment { kind: Some(amendment) })) => tell_amendment(amendment, campaign),
+        _ => "Something happens that only a newer release can describe".to_owned(),
+    }
+}
+
+/// Whether an event only keeps the books, so that a short account can leave it out.
+pub fn is_bookkeeping(event: &pb::Event) -> bool {
+    use change::Kind::{ChoiceClosed, Timer, TimerFell, TimerStopped};
+    matches!(event.change(), Some(Timer(_) | TimerFell(_) | TimerStopped(_) | ChoiceClosed(_)))
+        || matches!(event.outcome(), Some(outcome::Kind::Note(_)))
+        || matches!(event.amendment(), Some(amendment::Kind::InvitationClosed(_)))
+}
+
+fn tell_change(change: &change::Kind, who: &str, campaign: &Campaign) -> String {
+    use change::Kind;
+    let money = |copper| money::show(copper, campaign.settings());
+    match change {
+        Kind::CharacterCreated(made) => {
+            let system = made.sheet.as_deref().map_or("", |sheet| crate::SystemId::of(sheet).title());
+            format!("{who} enters play, under {system}")
+        }
+        Kind::SheetRestored(_) => format!("{who}'s sheet is as it was before"),
+        Kind::Owner(changed) => format!("{who} is now played by {}", campaign.member_name(changed.owner)),
+        Kind::Clock(moved) => format!("{who}'s clock moves to {}", GameTime(moved.to)),
+        Kind::HitPoints(pb::HitPointsChanged { by: by @ ..0, hp, kind }) => {
+            let state = if *hp == 0 { "is down".to_owned() } else { format!("has {}", count(hp, "hit point")) };
+            format!("{who} takes {} {} and {state}", by.unsigned_abs(), format!("{kind} damage").trim())
+        }
+        Kind::HitPoints(healed) => format!("{who} heals {} and has {}", healed.by, count(healed.hp, "hit point")),
+        Kind::MaxHitPoints(changed) => format!("{who} now has at most {}", count(changed.max_hp, "hit point")),
+        Kind::Money(changed) => {
+            let verb = if changed.by < 0 { "pays" } else { "gets" };
+            format!("{who} {verb} {} and has {}", money(changed.by.saturating_abs()), money(changed.money))
+        }
+        Kind::Experience(changed) => format!("{who}'s experience changes by {:+} to {}", changed.by, changed.experience),
+        Kind::Attribute(changed) => format!("{who}'s {} changes by {:+} to {}", changed.name, changed.by, changed.score),
+        Kind::Life(changed) => format!("{who} is {}", life(changed.life())),
+        Kind::ItemsGained(pb::ItemsGained { item: Some(item) }) => {
+            format!("{who} gains {} {}{}", item.count, item.name, aside(system::show_item(item)))
+        }
+        Kind::ItemsLost(lost) => format!("{who} loses {} {}", lost.count, lost.name),
+        Kind::ItemAltered(pb::ItemAltered { item: Some(item) }) => {
+            format!("{who}'s {} changes{}", item.name, aside(system::show_item(item)))
+        }
+        Kind::SpellLearned(pb::SpellLearned { spell: Some(spell) }) => {
+            format!("{who} learns {}{}", spell.name, aside(system::show_spell(spell)))
+        }
+        Kind::SpellAltered(pb::SpellAltered { spell: Some(spell) }) => {
+            format!("{who}'s {} changes{}", spell.name, aside(system::show_spell(spell)))
+        }
+        Kind::SpellForgotten(forgotten) => format!("{who} no longer knows {}", forgotten.name),
+        Kind::Condition(condition) => format!("{who} gains the condition {}, {}", condition.name, lasting(condition)),
+        Kind::ConditionEnded(ended) => format!("{who}'s condition {} ends", ended.name),
+        Kind::Timer(timer) => format!("{who}'s {} is due at {}", timer.name, GameTime(timer.due)),
+        Kind::TimerFell(fell) => format!("{who}'s {} falls due", fell.name),
+        Kind::TimerStopped(stopped) => format!("{who}'s {} is no longer due", stopped.name),
+        Kind::Project(pb::Project { name, remaining: 0 }) => format!("{who} finishes {name}"),
+        Kind::Project(pb::Project { name, remaining }) => {
+            format!("{who} breaks off {name} with {} to go", time::show(Duration::from_secs(*remaining)))
+        }
+        Kind::Choice(choice) => format!("{who} must choose: {} ({})", choice.question, choice.options.join(" or ")),
+        Kind::ChoiceClosed(_) => format!("{who}'s choice is made"),
+        own => system::tell_change(own, who, campaign),
+    }
+}
+
+fn tell_outcome(outcome: &outcome::Kind, who: &str, campaign: &Campaign) -> String {
+    use outcome::Kind;
+    match outcome {
+        Kind::Row(found) => {
+            let shipped = Table::built_in(&found.table).filter(|_| found.text.is_empty());
+            let text = shipped.map_or(&found.text, |table| &table.row(found.result).text);
+            format!("{} {}: {}", found.table, found.result, filled(text, &found.dice).trim_end_matches('.'))
+        }
+        Kind::Total(rolled) => {
+            let dropped = rolled.terms.iter().filter(|term| !term.dropped.is_empty());
+            let dropped = dropped.map(|term| format!("{} drops {}", term.notation, list(&term.dropped))).collect();
+            let comment = if rolled.comment.is_empty() { String::new() } else { format!(", for {:?}", rolled.comment) };
+            format!("{} = {}{}{comment}", rolled.expression, rolled.total, aside(dropped))
+        }
+        Kind::Note(_) => "A note is written".to_owned(),
+        Kind::Rest(_) => format!("{who} has had a night's rest"),
+        Kind::ClockStayed(stayed) => format!("{who} is already at {}, and stays there", GameTime(stayed.at)),
+        Kind::Answer(answered) => format!("{who} chooses {}", answered.answer),
+        own => system::tell_outcome(own, who, campaign),
+    }
+}
+
+fn tell_amendment(amendment: &amendment::Kind, campaign: &Campaign) -> String {
+    use amendment::Kind;
+    match amendment {
+        Kind::Founded(founded) => format!("The campaign {} begins", founded.name),
+        Kind::Member(member) if member.removed => format!("{} leaves the table", member.name),
+        Kind::Member(member) => format!("{} is at the table as a {}", member.name, role(member.role())),
+        Kind::Seat(seat) if seat.closed => format!("{}'s seat {} is closed", campaign.member_name(seat.member), seat.id),
+        Kind::Seat(seat) => format!("{} takes seat {}", campaign.member_name(seat.member), seat.id),
+        Kind::Invitation(invitation) => format!("{} is invited", campaign.member_name(invitation.member)),
+        Kind::InvitationClosed(closed) => format!("The invitation of entry {} is closed", closed.entry),
+        Kind::Continued(pb::Continued { imported }) => {
+            let source = if *imported { "imported from an export" } else { "restored from a backup" };
+            format!("The campaign is {source}, and every seat gets a new seed")
+        }
+        Kind::Settings(settings) => format!("Settings change: {}", list(stated(&reflect::dynamic(settings)))),
+        Kind::Table(table) => format!("The table {} is set, with {}", table.name, count(table.rows.len(), "row")),
+        Kind::Undone(undone) => format!("Entry {} is undone", undone.entry),
+        Kind::Revealed(revealed) => format!("Entry {} is revealed", revealed.entry),
+    }
+}
+
+fn stated(settings: &DynamicMessage) -> Vec<String> {
+    let state = |(field, value): (_, &Value)| match value {
+        Value::Message(nested) => stated(nested),
+        value => vec![format!("{} is {}", reflect::flag(&field), reflect::text(&field, value))],
+    };
+    settings.fields().flat_map(state).collect()
+}
+
+/// A row's text with the results of its dice in their places.
+pub(super) fn filled(text: &str, dice: &[i64]) -> String {
+    (1..).zip(dice).fold(text.to_owned(), |text, (place, result)| text.replace(&format!("{{{place}}}"), &result.to_string()))
+}
+
+pub(super) fn lasting(condition: &pb::Condition) -> String {
+    if condition.until == 0 { "with no set end".to_owned() } else { format!("until {}", GameTime(condition.until)) }
+}
+
+fn aside(remarks: Vec<String>) -> String {
+    if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) }
+}

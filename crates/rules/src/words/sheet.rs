@@ -1,0 +1,100 @@
+//! A sheet as people read it.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use domesday_schema::GameTime;
+use domesday_schema::pb::{self, Character};
+
+use super::events::{filled, lasting};
+use super::{life, list};
+use crate::{Campaign, SystemId, money, system, time};
+
+/// One titled part of a sheet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    /// Its title.
+    pub title: String,
+    /// Its lines.
+    pub lines: Vec<Line>,
+}
+
+/// One labelled value. `why` and scenarios find it by its label.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// What it is.
+    pub label: String,
+    /// How it stands.
+    pub value: String,
+}
+
+impl Section {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), lines: Vec::new() }
+    }
+
+    /// The same, with one more line.
+    pub(crate) fn line(self, label: impl Display, value: impl Display) -> Self {
+        self.lines([(label, value)])
+    }
+
+    /// The same, with more lines. An `Option` adds one or none.
+    pub(crate) fn lines(mut self, lines: impl IntoIterator<Item = (impl Display, impl Display)>) -> Self {
+        self.lines.extend(lines.into_iter().map(|(label, value)| Line { label: label.to_string(), value: value.to_string() }));
+        self
+    }
+}
+
+/// A character's whole sheet, without its empty sections.
+pub fn sheet(character: &Character, campaign: &Campaign) -> Vec<Section> {
+    let system = SystemId::of(character);
+    let state = if character.is_alive() && !character.is_up() { "down" } else { life(character.life()) };
+    let head = Section::new(&character.name)
+        .line("System", system.title())
+        .line("Player", campaign.member_name(character.owner))
+        .line("State", state)
+        .line("Time", character.now())
+        .line("Hit points", format!("{} of {}", character.hp, character.max_hp))
+        .line("Money", money::show(character.money, campaign.settings()))
+        .lines((character.experience > 0).then_some(("Experience", character.experience)));
+    let choice = character.choice.iter().map(|choice| ("Choice", format!("{} ({})", choice.question, choice.options.join(" or "))));
+    let unfinished = character.projects.iter();
+    let pending = Section::new("Pending")
+        .lines(choice)
+        .lines(unfinished.map(|project| (&project.name, format!("{} to go", time::show(Duration::from_secs(project.remaining))))))
+        .lines(character.timers.iter().map(|timer| (&timer.name, format!("due at {}", GameTime(timer.due)))));
+    let attributes = Section::new("Attributes").lines(character.attributes.iter().map(|own| (&own.name, own.score)));
+    let conditions = Section::new("Conditions").lines(character.conditions.iter().map(|own| (&own.name, condition(own, campaign))));
+    let spells = character.spells.iter().map(|own| (&own.name, described(system::show_spell(own), &own.description, "known")));
+
+    let own = if character.system.is_some() { system.show(character, campaign) } else { Vec::new() };
+    let sections = [vec![head, attributes], own, vec![pending, conditions, Section::new("Spells").lines(spells), inventory(character)]];
+    sections.into_iter().flatten().filter(|section| !section.lines.is_empty()).collect()
+}
+
+fn inventory(character: &Character) -> Section {
+    let slots = match (character.slots_used(), character.slots) {
+        (0, 0) => None,
+        (used, 0) => Some(format!("{used} filled")),
+        (used, slots) => Some(format!("{used} of {slots} filled")),
+    };
+    let item = |item: &pb::Item| described([vec![item.count.to_string()], system::show_item(item)].concat(), &item.description, "");
+    Section::new("Inventory").lines(character.items.iter().map(|own| (&own.name, item(own)))).lines(slots.map(|slots| ("Slots", slots)))
+}
+
+fn condition(condition: &pb::Condition, campaign: &Campaign) -> String {
+    let effect = |effect: &pb::Effect| match effect.amount {
+        0 => effect.name.clone(),
+        amount => format!("{} {amount:+}", effect.name),
+    };
+    let row = campaign.table(&condition.table).map(|table| table.row(condition.result));
+    let text = row.filter(|row| row.condition == condition.name).map(|row| filled(&row.text, &condition.dice));
+    let remarks = [lasting(condition), list(condition.effects.iter().map(effect)), text.unwrap_or_default()];
+    described(remarks.to_vec(), &condition.note, "")
+}
+
+fn described(mut remarks: Vec<String>, description: &str, or_else: &str) -> String {
+    remarks.push(description.to_owned());
+    remarks.retain(|remark| !remark.is_empty());
+    if remarks.is_empty() { or_else.to_owned() } else { remarks.join("; ") }
+}

@@ -1,0 +1,16 @@
+//! The types and descriptors generated from `proto/`, the single source of commands, events and views.
+
+mod character;
+mod event;
+mod game_time;
+pub mod reflect;
+
+pub use character::{CharacterId, same_name};
+pub use game_time::GameTime;
+
+/// The generated messages.
+#[allow(missing_docs, clippy::all, clippy::pedantic, rustdoc::all)]
+pub mod pb {
+    include!(concat!(env!("OUT_DIR"), "/domesday.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/kinds.rs"));
+}
