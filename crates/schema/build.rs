@@ -11,7 +11,8 @@ use prost_reflect::{FieldDescriptor, MessageDescriptor};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut files = fs::read_dir("proto/domesday/v1")?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut files =
+        fs::read_dir("proto/domesday/v1")?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
     files.sort();
 
     let mut compiler = protox::Compiler::new(["proto"])?;
@@ -39,7 +40,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Commands and events are trees of `oneof kind`. Each leaf gets a conversion to the root's kind, and each level a
 /// `name` that gives its leaf's field name. `wrapped` is the Rust that lifts a `union` called VALUE to the root's kind.
-fn write_kinds(code: &mut String, root: &MessageDescriptor, union: &MessageDescriptor, wrapped: &str) -> std::fmt::Result {
+fn write_kinds(
+    code: &mut String,
+    root: &MessageDescriptor,
+    union: &MessageDescriptor,
+    wrapped: &str,
+) -> std::fmt::Result {
     let (root_kind, kind) = (format!("{}::Kind", module(root)), format!("{}::Kind", module(union)));
     let mut names = String::new();
     for (field, message) in kinds(union) {

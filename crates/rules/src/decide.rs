@@ -88,7 +88,11 @@ impl<'a> Plan<'a> {
 pub fn decide<'a>(command: &'a pb::Command, scene: &Scene<'a>) -> Decision<'a> {
     limits::check(command)?;
     let Some(kind) = &command.kind else {
-        return Err(Refusal::invalid("ALL-08", "the command is empty, or from a newer release", "set one kind of command"));
+        return Err(Refusal::invalid(
+            "ALL-08",
+            "the command is empty, or from a newer release",
+            "set one kind of command",
+        ));
     };
     let audience = match (command.secret, command.blind) {
         (_, true) => pb::Audience::Gm,

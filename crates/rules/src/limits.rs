@@ -24,7 +24,8 @@ fn check_message(message: &DynamicMessage) -> Result<(), Refusal> {
 }
 
 fn check_value(field: &FieldDescriptor, value: &Value) -> Result<(), Refusal> {
-    let refuse = |fault: &str, hint: &str| Err(Refusal::invalid("ALL-08", format!("{} {fault}", reflect::flag(field)), hint));
+    let refuse =
+        |fault: &str, hint: &str| Err(Refusal::invalid("ALL-08", format!("{} {fault}", reflect::flag(field)), hint));
     let size = match value {
         Value::Message(message) => return check_message(message),
         Value::List(values) if values.len() > MAX_LIST => return refuse("has more than 1,000 values", "give fewer"),

@@ -30,12 +30,17 @@ pub fn find<'a, T: ?Sized + 'a>(
         near.sort_by_cached_key(|candidate| strsim::damerau_levenshtein(&name(candidate).to_lowercase(), &lower));
     }
     let nearest: Vec<_> = near.iter().take(4).map(|candidate| format!("\"{}\"", name(candidate))).collect();
-    let hint = if near.is_empty() { format!("there is no {what} yet") } else { format!("try {}", nearest.join(" or ")) };
+    let hint =
+        if near.is_empty() { format!("there is no {what} yet") } else { format!("try {}", nearest.join(" or ")) };
     Err(Refusal::by(rule, message, hint).because(Cause::NotFound))
 }
 
 /// The name for a new `what`, trimmed. It must not be empty.
 pub fn fresh<'a>(rule: Rule, what: &str, name: &'a str) -> Result<&'a str, Refusal> {
     let name = name.trim();
-    if name.is_empty() { Err(Refusal::invalid(rule, format!("the {what} has no name"), "give it one")) } else { Ok(name) }
+    if name.is_empty() {
+        Err(Refusal::invalid(rule, format!("the {what} has no name"), "give it one"))
+    } else {
+        Ok(name)
+    }
 }

@@ -15,7 +15,8 @@ pub struct Page {
 
 /// Every rule, in the pages' order.
 pub fn all() -> impl Iterator<Item = Page> + Clone {
-    let pages = [include_str!("../pages/common.md")].into_iter().chain(SystemId::ALL.iter().map(|system| system.page()));
+    let pages =
+        [include_str!("../pages/common.md")].into_iter().chain(SystemId::ALL.iter().map(|system| system.page()));
     pages.flat_map(|page| page.split("\n### ").skip(1)).filter_map(|section| {
         let (heading, rest) = section.split_once('\n')?;
         let (id, title) = heading.split_once(' ')?;

@@ -62,7 +62,8 @@ impl<'a> TableDice<'a> {
 
     pub(crate) fn finish(self) -> Result<(), Refusal> {
         let spare = self.faces.len();
-        let surplus = || Refusal::invalid("ALL-04", format!("too many faces: {spare} left over"), "give only the dice needed");
+        let surplus =
+            || Refusal::invalid("ALL-04", format!("too many faces: {spare} left over"), "give only the dice needed");
         self.fault.or_else(|| (spare > 0).then(surplus)).map_or(Ok(()), Err)
     }
 }
@@ -73,7 +74,10 @@ impl Dice for TableDice<'_> {
             let (message, hint) = match self.faces.next() {
                 Some(&face) if (1..=sides).contains(&face) => return face,
                 Some(face) => (format!("a d{sides} for {purpose} cannot show {face}"), "check the order of the faces"),
-                None => (format!("too few faces: next comes {}d{sides} for {purpose}", count - drawn), "roll on, and add to --faces"),
+                None => (
+                    format!("too few faces: next comes {}d{sides} for {purpose}", count - drawn),
+                    "roll on, and add to --faces",
+                ),
             };
             self.fault.get_or_insert(Refusal::invalid("ALL-04", message, hint));
             1
@@ -155,13 +159,20 @@ impl Turn<'_> {
         self.evaluate_as(rule, purpose, expression, || Reading::Colour).total
     }
 
-    fn evaluate_as(&mut self, rule: Rule, purpose: &str, expression: &Expression, reading: fn() -> Reading<'static>) -> Rolled {
+    fn evaluate_as(
+        &mut self,
+        rule: Rule,
+        purpose: &str,
+        expression: &Expression,
+        reading: fn() -> Reading<'static>,
+    ) -> Rolled {
         let mut rolls: Vec<(usize, pb::Roll)> = Vec::new();
         let rolled = expression.roll(&mut |die| {
             let face = self.dice.roll(&Request { count: 1, sides: die.sides, purpose, reading: reading() })[0];
             match rolls.last_mut() {
                 Some((term, roll)) if (*term, roll.sides) == (die.term, die.sides) => roll.faces.push(face),
-                _ => rolls.push((die.term, pb::Roll { purpose: purpose.to_owned(), sides: die.sides, faces: vec![face] })),
+                _ => rolls
+                    .push((die.term, pb::Roll { purpose: purpose.to_owned(), sides: die.sides, faces: vec![face] })),
             }
             face
         });

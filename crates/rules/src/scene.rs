@@ -67,7 +67,9 @@ impl<'a> Scene<'a> {
 
     /// An earlier entry, undone or not.
     pub(crate) fn recall(&self, rule: Rule, index: u64) -> Result<Cited, Refusal> {
-        let refusal = |cause, fault| Refusal::by(rule, format!("entry {index} {fault}"), "`log` lists the entries").because(cause);
+        let refusal = |cause, fault| {
+            Refusal::by(rule, format!("entry {index} {fault}"), "`log` lists the entries").because(cause)
+        };
         if index >= self.campaign.size() {
             return Err(refusal(Cause::NotFound, "is not in the ledger"));
         }

@@ -21,7 +21,12 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub(crate) fn new(campaign: &'a Campaign, dice: &'a mut dyn Dice, subject: Option<CharacterId>, defaults: bool) -> Self {
+    pub(crate) fn new(
+        campaign: &'a Campaign,
+        dice: &'a mut dyn Dice,
+        subject: Option<CharacterId>,
+        defaults: bool,
+    ) -> Self {
         Self { campaign, dice, defaults, subject, sheets: BTreeMap::new(), events: Vec::with_capacity(8) }
     }
 

@@ -50,7 +50,8 @@ impl Character {
 
     /// The slots that its items fill. Each stack fills whole slots.
     pub fn slots_used(&self) -> u64 {
-        let filled = |item: &Item| (u64::from(item.count) * u64::from(item.slots)).div_ceil(item.per_slot.max(1).into());
+        let filled =
+            |item: &Item| (u64::from(item.count) * u64::from(item.slots)).div_ceil(item.per_slot.max(1).into());
         self.items.iter().map(filled).fold(0, u64::saturating_add)
     }
 

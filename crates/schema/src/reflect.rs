@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use prost::{Message, Name};
-use prost_reflect::{DescriptorPool, DynamicMessage, EnumDescriptor, ExtensionDescriptor, FieldDescriptor, MessageDescriptor, Value};
+use prost_reflect::{
+    DescriptorPool, DynamicMessage, EnumDescriptor, ExtensionDescriptor, FieldDescriptor, MessageDescriptor, Value,
+};
 
 use crate::pb;
 
@@ -30,7 +32,8 @@ pub fn descriptor<M: Name>() -> MessageDescriptor {
 
 /// A generated message, as one whose fields can be walked. It serialises as canonical protobuf JSON.
 pub fn dynamic<M: Message + Name>(message: &M) -> DynamicMessage {
-    DynamicMessage::decode(descriptor::<M>(), message.encode_to_vec().as_slice()).expect("a message fits its descriptor")
+    DynamicMessage::decode(descriptor::<M>(), message.encode_to_vec().as_slice())
+        .expect("a message fits its descriptor")
 }
 
 fn extension(name: &str) -> ExtensionDescriptor {
@@ -67,7 +70,9 @@ pub fn comment(full_name: &str) -> &'static str {
         let mut names = HashMap::new();
         for message in pool.all_messages() {
             let file = message.parent_file().name().to_owned();
-            names.extend(message.fields().map(|field| ((file.clone(), field.path().to_vec()), field.full_name().to_owned())));
+            names.extend(
+                message.fields().map(|field| ((file.clone(), field.path().to_vec()), field.full_name().to_owned())),
+            );
             names.insert((file, message.path().to_vec()), message.full_name().to_owned());
         }
         let located = pool.file_descriptor_protos().flat_map(|file| {

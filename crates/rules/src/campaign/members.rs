@@ -40,7 +40,12 @@ pub(crate) fn invite<'a>(command: &'a pb::Invite, scene: &Scene<'a>) -> Decision
     };
     ensure!(command.days != Some(0), NO_RULE, "a link for 0 days would never work", "give --days 1 or more");
     let taken = campaign.seats().iter().filter(|seat| !seat.closed).count() + campaign.invitations().len();
-    ensure!(taken < MAX_SEATS, NO_RULE, "the campaign has 1,000 seats and invitations", "remove a member or revoke a seat");
+    ensure!(
+        taken < MAX_SEATS,
+        NO_RULE,
+        "the campaign has 1,000 seats and invitations",
+        "remove a member or revoke a seat"
+    );
     let member = member_named(campaign, name, role);
     Ok(Plan::new(move |turn| {
         if known.is_none() {
@@ -53,7 +58,8 @@ pub(crate) fn invite<'a>(command: &'a pb::Invite, scene: &Scene<'a>) -> Decision
 pub(crate) fn take_seat<'a>(command: &'a pb::TakeSeat, scene: &Scene<'a>) -> Decision<'a> {
     by_the_server(scene)?;
     let invitation = scene.campaign.invitations().iter().find(|invitation| invitation.entry == command.invitation);
-    let invitation = invitation.ok_or_else(|| Refusal::by(NO_RULE, "the invitation has been used", "ask for a new link"))?;
+    let invitation =
+        invitation.ok_or_else(|| Refusal::by(NO_RULE, "the invitation has been used", "ask for a new link"))?;
     Ok(Plan::new(|turn| {
         turn.emit(NO_RULE, pb::InvitationClosed { entry: invitation.entry });
         open_seat(turn, invitation.member);
@@ -89,7 +95,8 @@ pub(crate) fn remove<'a>(command: &'a pb::RemoveMember, scene: &Scene<'a>) -> De
 pub(crate) fn revoke_seat<'a>(command: &'a pb::RevokeSeat, scene: &Scene<'a>) -> Decision<'a> {
     let number = command.seat;
     let Some(&seat) = scene.campaign.seat(SeatId(number)).filter(|seat| !seat.closed) else {
-        return Err(Refusal::by(NO_RULE, format!("no open seat is number {number}"), "see `member list`").because(Cause::NotFound));
+        return Err(Refusal::by(NO_RULE, format!("no open seat is number {number}"), "see `member list`")
+            .because(Cause::NotFound));
     };
     if scene.campaign.actor_at(SeatId(number)) != scene.actor {
         scene.require_gm(NO_RULE, "revoke someone else's seat")?;
@@ -147,7 +154,8 @@ fn shut_out(turn: &mut Turn<'_>, member: impl Fn(u32) -> bool) {
 }
 
 fn keep_a_gm(campaign: &Campaign, leaving: &pb::Member) -> Result<(), Refusal> {
-    let (name, another) = (&leaving.name, present(campaign).any(|other| other.id != leaving.id && other.role() == Role::Gm));
+    let (name, another) =
+        (&leaving.name, present(campaign).any(|other| other.id != leaving.id && other.role() == Role::Gm));
     ensure!(another, NO_RULE, "{name} is the only GM", "make someone else a GM first");
     Ok(())
 }

@@ -52,7 +52,9 @@ pub(crate) fn undo<'a>(command: &'a pb::Undo, scene: &Scene<'a>) -> Decision<'a>
         turn.emit("ALL-05", pb::Undone { entry: index });
         for (id, before) in &play.before {
             turn.with(*id, |turn| match before {
-                Some(sheet) => turn.emit("ALL-05", pb::SheetRestored { sheet: Some(Box::new(Character::clone(sheet))) }),
+                Some(sheet) => {
+                    turn.emit("ALL-05", pb::SheetRestored { sheet: Some(Box::new(Character::clone(sheet))) })
+                }
                 None => turn.emit("ALL-05", pb::LifeChanged { life: Life::Unmade.into() }),
             });
         }

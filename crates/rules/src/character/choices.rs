@@ -33,7 +33,12 @@ pub(crate) fn choose<'a>(command: &'a pb::Choose, defaults: bool, scene: &Scene<
         return Err(Refusal::by("ALL-07", format!("{name} has no choice pending"), "`sheet` shows what is pending"));
     };
     let (question, options) = (&choice.question, choice.options.join(" or "));
-    ensure!(defaults || !command.answer.trim().is_empty(), "ALL-07", "no answer was given to: {question}", "answer {options}");
+    ensure!(
+        defaults || !command.answer.trim().is_empty(),
+        "ALL-07",
+        "no answer was given to: {question}",
+        "answer {options}"
+    );
     let answer = match command.answer.trim() {
         "" => choice.options.first().map_or("", String::as_str),
         answer => answer,

@@ -48,7 +48,10 @@ pub(crate) fn end<'a>(command: &'a pb::EndCondition, scene: &Scene<'a>) -> Decis
     scene.require_gm("ALL-04", "end a condition")?;
     let character = scene.subject(&command.character)?;
     let what = format!("condition of {}'s", character.name);
-    let distinct = character.conditions.iter().filter(|own| character.condition(&own.name).is_some_and(|oldest| std::ptr::eq(oldest, *own)));
+    let distinct = character
+        .conditions
+        .iter()
+        .filter(|own| character.condition(&own.name).is_some_and(|oldest| std::ptr::eq(oldest, *own)));
     let condition = names::find("ALL-04", &what, &command.condition, distinct, |condition| &condition.name)?;
     Ok(Plan::on(character, |turn| turn.end_conditions("ALL-04", &condition.name)))
 }

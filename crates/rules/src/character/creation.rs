@@ -26,7 +26,12 @@ pub(crate) fn draft(
     let name = names::fresh("ALL-01", "character", &new.name)?;
     let taken = campaign.characters().any(|character| same_name(&character.name, name));
     ensure!(!taken, "ALL-01", "a character is already called \"{name}\"", "choose another name");
-    ensure!(campaign.characters().count() < MAX_CHARACTERS, "ALL-01", "the campaign has 10,000 characters", "begin another");
+    ensure!(
+        campaign.characters().count() < MAX_CHARACTERS,
+        "ALL-01",
+        "the campaign has 10,000 characters",
+        "begin another"
+    );
     let max_hp = new.max_hp.or(new.hp).unwrap_or(PLAIN_HP);
     let hp = new.hp.unwrap_or(max_hp);
     ensure!(max_hp > 0 && hp <= max_hp, "ALL-05", "{hp} hit points do not fit a maximum of {max_hp}", "raise --max-hp");
@@ -47,7 +52,9 @@ pub(crate) fn draft(
     };
     for &(name, score) in attributes {
         ensure!(score != Some(0), "ALL-04", "{name} cannot be 0", "attributes start at 1");
-        sheet.attributes.push(pb::Attribute { name: name.to_owned(), score: score.map_or(PLAIN_SCORE, u32::cast_signed) });
+        sheet
+            .attributes
+            .push(pb::Attribute { name: name.to_owned(), score: score.map_or(PLAIN_SCORE, u32::cast_signed) });
     }
     for item in &new.items {
         let item = inventory::new_item(item, SystemId::of(&sheet))?;

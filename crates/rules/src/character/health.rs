@@ -10,7 +10,10 @@ impl Turn<'_> {
     pub(crate) fn damage(&mut self, rule: Rule, amount: u32, kind: &str) {
         if amount > 0 && self.sheet().is_alive() {
             let hp = self.sheet().hp.saturating_sub(amount);
-            self.emit(rule, pb::HitPointsChanged { by: 0i32.saturating_sub_unsigned(amount), hp, kind: kind.to_owned() });
+            self.emit(
+                rule,
+                pb::HitPointsChanged { by: 0i32.saturating_sub_unsigned(amount), hp, kind: kind.to_owned() },
+            );
             self.system().damaged(self, amount, kind);
         }
     }

@@ -14,7 +14,12 @@ pub(crate) fn find<'a>(rule: Rule, character: &'a Character, name: &str) -> Resu
 /// Refuses unless the character carries `count` of the item of exactly this name.
 pub(crate) fn require(rule: Rule, character: &Character, item: &str, count: u32) -> Result<(), Refusal> {
     let (name, held) = (&character.name, character.count_of(item));
-    ensure!(held >= count, rule, "{name} has {held} {item} and needs {count}", "`give \"{name}\" \"{item}\"` records more");
+    ensure!(
+        held >= count,
+        rule,
+        "{name} has {held} {item} and needs {count}",
+        "`give \"{name}\" \"{item}\"` records more"
+    );
     Ok(())
 }
 

@@ -17,7 +17,9 @@ use domesday_schema::same_name;
 pub(crate) fn apply(sheet: &mut Character, change: &Kind) {
     match change {
         Kind::CharacterCreated(pb::CharacterCreated { sheet: whole })
-        | Kind::SheetRestored(pb::SheetRestored { sheet: whole }) => *sheet = whole.as_deref().cloned().unwrap_or_default(),
+        | Kind::SheetRestored(pb::SheetRestored { sheet: whole }) => {
+            *sheet = whole.as_deref().cloned().unwrap_or_default()
+        }
         Kind::Owner(changed) => sheet.owner = changed.owner,
         Kind::Clock(moved) => sheet.clock = moved.to,
         Kind::HitPoints(changed) => sheet.hp = changed.hp,

@@ -50,7 +50,12 @@ pub fn show(copper: i64, settings: &Settings) -> String {
 /// Refuses unless the character's purse holds `price`.
 pub(crate) fn afford(rule: Rule, character: &Character, price: i64, settings: &Settings) -> Result<(), Refusal> {
     let (name, needed, held) = (&character.name, show(price, settings), show(character.money, settings));
-    ensure!(price == 0 || character.money >= price, rule, "that costs {needed}, and {name} has {held}", "`earn` records more");
+    ensure!(
+        price == 0 || character.money >= price,
+        rule,
+        "that costs {needed}, and {name} has {held}",
+        "`earn` records more"
+    );
     Ok(())
 }
 

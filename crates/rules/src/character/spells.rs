@@ -8,11 +8,18 @@ use crate::{Refusal, Rule, Turn, names};
 /// The known spell that someone named.
 pub(crate) fn find<'a>(character: &'a Character, name: &str) -> Result<&'a Spell, Refusal> {
     let exact = character.spell(name).ok_or(());
-    exact.or_else(|()| names::find("ALL-01", &format!("spell of {}'s", character.name), name, &character.spells, |spell| &spell.name))
+    exact.or_else(|()| {
+        names::find("ALL-01", &format!("spell of {}'s", character.name), name, &character.spells, |spell| &spell.name)
+    })
 }
 
 /// A spell that the character does not know yet.
-pub(crate) fn fresh(character: &Character, name: &str, description: &str, part: pb::spell::System) -> Result<Spell, Refusal> {
+pub(crate) fn fresh(
+    character: &Character,
+    name: &str,
+    description: &str,
+    part: pb::spell::System,
+) -> Result<Spell, Refusal> {
     let (who, name) = (&character.name, names::fresh("ALL-01", "spell", name)?);
     ensure!(character.spell(name).is_none(), "ALL-01", "{who} already knows \"{name}\"", "give a new spell a new name");
     Ok(Spell { name: name.to_owned(), description: description.to_owned(), system: Some(part) })

@@ -32,7 +32,9 @@ impl<'a> Turn<'a> {
         for link in 1..=CHAIN {
             let row = table.find(result);
             self.carry_out(rule, table, row, result, special);
-            let Some(next) = self.campaign.table(&row.source.then.to_lowercase()).filter(|_| link < CHAIN) else { return };
+            let Some(next) = self.campaign.table(&row.source.then.to_lowercase()).filter(|_| link < CHAIN) else {
+                return;
+            };
             (table, result) = (next, self.total(rule, &next.name, (1, next.sides())).into());
         }
     }
@@ -64,7 +66,8 @@ impl<'a> Turn<'a> {
         if !row.source.condition.is_empty() {
             let until = row.duration.as_ref().map_or(0, |duration| duration.end(self, rule).0);
             let (name, effects) = (row.source.condition.clone(), row.effects.clone());
-            let condition = pb::Condition { name, until, effects, table: table.name.clone(), result, ..Default::default() };
+            let condition =
+                pb::Condition { name, until, effects, table: table.name.clone(), result, ..Default::default() };
             self.afflict(rule, pb::Condition { dice: dice.clone(), ..condition });
         }
         if !row.source.special.is_empty() {

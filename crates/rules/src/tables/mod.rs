@@ -53,7 +53,12 @@ impl Table {
         for (row, next) in rows.iter().zip(&rows[1..]) {
             let (first, second, hint) = (&row.source.range, &next.source.range, "give each result just one row");
             ensure!(row.to < next.from, "ALL-09", "the rows for {first} and {second} overlap", "{hint}");
-            ensure!(row.to + 1 == next.from, "ALL-09", "there is a gap between the rows for {first} and {second}", "{hint}");
+            ensure!(
+                row.to + 1 == next.from,
+                "ALL-09",
+                "there is a gap between the rows for {first} and {second}",
+                "{hint}"
+            );
         }
         Ok(Self { name: name.to_owned(), rows, built_in: false })
     }
@@ -120,13 +125,16 @@ pub(crate) fn set<'a>(command: &'a pb::SetTable, scene: &Scene<'a>) -> Decision<
         let old = scene.campaign.find_table(&name)?;
         ensure!(!command.rows.is_empty(), "ALL-09", "there are no rows to add", "give them with --file");
         let added = Row::read_all(&command.rows)?;
-        let kept = added.iter().fold(old.rows.clone(), |rows, new| rows.iter().flat_map(|row| row.without(new)).collect());
+        let kept =
+            added.iter().fold(old.rows.clone(), |rows, new| rows.iter().flat_map(|row| row.without(new)).collect());
         Table::assemble(&old.name, [kept, added].concat())?
     } else {
         Table::read(&name, &command.rows)?
     };
     for pb::Row { range, then, .. } in table.rows.iter().map(|row| &row.source) {
-        let known = then.is_empty() || scene.campaign.table(&then.to_lowercase()).is_some() || then.to_lowercase() == table.name;
+        let known = then.is_empty()
+            || scene.campaign.table(&then.to_lowercase()).is_some()
+            || then.to_lowercase() == table.name;
         ensure!(known, "ALL-09", "the row for {range} leads to \"{then}\", which is no table", "set that table first");
     }
     Ok(Plan::new(move |turn| turn.emit("ALL-09", table.source())))

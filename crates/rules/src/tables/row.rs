@@ -47,7 +47,8 @@ impl Row {
             return Err(fault("it has a duration or effects but no condition", "name the condition"));
         }
         let attribute = |text: &String| {
-            let (name, change) = signed(text).ok_or_else(|| fault("that is not a change of an attribute", "write STR -1"))?;
+            let (name, change) =
+                signed(text).ok_or_else(|| fault("that is not a change of an attribute", "write STR -1"))?;
             Ok((name.to_owned(), dice(change.trim_start_matches('+'))?))
         };
         Ok(Self {

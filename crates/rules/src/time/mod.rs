@@ -54,7 +54,8 @@ pub(crate) fn moment(text: &str, now: GameTime, settings: &Settings) -> Result<G
     let lower = text.trim().to_lowercase().replace(',', " ");
     let Some(rest) = lower.strip_prefix("day") else { return Ok(next_at(now, time_of_day("ALL-02", text)?)) };
     let (day, time) = rest.trim().split_once(' ').unwrap_or((rest.trim(), settings.day_start()));
-    let refusal = || Refusal::invalid("ALL-02", format!("\"{text}\" is not a game time"), "write it as \"day 9 14:30\"");
+    let refusal =
+        || Refusal::invalid("ALL-02", format!("\"{text}\" is not a game time"), "write it as \"day 9 14:30\"");
     let days = day.parse::<u32>().ok().and_then(|day| day.checked_sub(1)).ok_or_else(refusal)?;
     Ok(GameTime(0) + DAY * days + time_of_day("ALL-02", time)?)
 }
@@ -92,7 +93,8 @@ const UNITS: &str = "use whole rounds, minutes, hours, days, weeks or years";
 /// Reads a span such as "3 rounds", "2h" or "1 week 2 days".
 pub(crate) fn span(rule: Rule, text: &str, settings: &Settings) -> Result<Duration, Refusal> {
     let part = |(count, name): (u64, String)| unit(&name, round(settings))?.checked_mul(count.try_into().ok()?);
-    let refusal = || Refusal::invalid(rule, format!("\"{text}\" is not a length of time"), format!("{UNITS}, as in \"2 hours\""));
+    let refusal =
+        || Refusal::invalid(rule, format!("\"{text}\" is not a length of time"), format!("{UNITS}, as in \"2 hours\""));
     quantities(text).and_then(|parts| parts.into_iter().map(part).sum()).ok_or_else(refusal)
 }
 
@@ -124,9 +126,11 @@ impl RolledSpan {
         }
         let count = lower.trim_end_matches(char::is_alphabetic);
         let name = &lower[count.len()..];
-        let refusal = || Refusal::invalid(rule, format!("\"{text}\" is not a duration"), format!("{UNITS}, as in \"1d6 hours\""));
+        let refusal =
+            || Refusal::invalid(rule, format!("\"{text}\" is not a duration"), format!("{UNITS}, as in \"1d6 hours\""));
         unit(name, MINUTE).ok_or_else(refusal)?;
-        let count = rolling::expression(rule, count).ok().filter(|count| count.comment().is_empty()).ok_or_else(refusal)?;
+        let count =
+            rolling::expression(rule, count).ok().filter(|count| count.comment().is_empty()).ok_or_else(refusal)?;
         Ok(Some(Self { count, unit: name.to_owned() }))
     }
 

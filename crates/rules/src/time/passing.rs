@@ -30,7 +30,8 @@ enum Waiting {
 
 fn next_due(sheet: &Character) -> Option<Due> {
     let conditions = sheet.conditions.iter().enumerate().filter(|(_, condition)| condition.until > 0);
-    let conditions = conditions.map(|(place, condition)| Due { at: GameTime(condition.until), what: Waiting::Condition(place) });
+    let conditions =
+        conditions.map(|(place, condition)| Due { at: GameTime(condition.until), what: Waiting::Condition(place) });
     let timers = sheet.timers.iter().enumerate().map(|(place, timer)| Due {
         at: GameTime(timer.due),
         what: if timer.expiry { Waiting::Expiry(place) } else { Waiting::Roll(place) },
@@ -49,7 +50,12 @@ pub(crate) fn check<'a>(group: impl IntoIterator<Item = (&'a Character, Duration
             rolls += 1 + (end - timer.due).checked_div(every).unwrap_or(0);
         }
     }
-    ensure!(rolls <= MAX_ROLLS, "ALL-03", "{rolls} rolls would fall due, and the limit is 10,000", "pass the time in parts");
+    ensure!(
+        rolls <= MAX_ROLLS,
+        "ALL-03",
+        "{rolls} rolls would fall due, and the limit is 10,000",
+        "pass the time in parts"
+    );
     Ok(())
 }
 
@@ -133,7 +139,13 @@ pub(crate) fn end_of_wait(time: &str, until: &str, now: GameTime, scene: &Scene<
     let end = match (time.trim(), until.trim()) {
         (time, "") if !time.is_empty() => now + super::span("ALL-02", time, scene.settings())?,
         ("", until) if !until.is_empty() => super::moment(until, now, scene.settings())?,
-        _ => return Err(Refusal::invalid("ALL-02", "say how long or until when, but not both", "give \"2 hours\", or --until 22:00")),
+        _ => {
+            return Err(Refusal::invalid(
+                "ALL-02",
+                "say how long or until when, but not both",
+                "give \"2 hours\", or --until 22:00",
+            ));
+        }
     };
     ensure!(end > now, "ALL-02", "it is already {now}", "clocks only move forward");
     Ok(end)
@@ -161,7 +173,8 @@ pub(crate) fn advance<'a>(command: &'a pb::Advance, scene: &Scene<'a>) -> Decisi
     group.sort_by_key(|character| character.id);
     group.dedup_by_key(|character| character.id);
     let earliest = group.iter().map(|character| character.now()).min();
-    let earliest = earliest.ok_or_else(|| Refusal::by("ALL-02", "nobody is alive to pass the time", "create a character"))?;
+    let earliest =
+        earliest.ok_or_else(|| Refusal::by("ALL-02", "nobody is alive to pass the time", "create a character"))?;
     let end = end_of_wait(&command.time, &command.until, earliest, scene)?;
     check(group.iter().map(|&character| (character, end - character.now())))?;
     Ok(Plan::new(move |turn| pass_together(turn, &group, end)))

@@ -53,8 +53,12 @@ fn tell_change(change: &change::Kind, who: &str, campaign: &Campaign) -> String 
             let verb = if changed.by < 0 { "pays" } else { "gets" };
             format!("{who} {verb} {} and has {}", money(changed.by.saturating_abs()), money(changed.money))
         }
-        Kind::Experience(changed) => format!("{who}'s experience changes by {:+} to {}", changed.by, changed.experience),
-        Kind::Attribute(changed) => format!("{who}'s {} changes by {:+} to {}", changed.name, changed.by, changed.score),
+        Kind::Experience(changed) => {
+            format!("{who}'s experience changes by {:+} to {}", changed.by, changed.experience)
+        }
+        Kind::Attribute(changed) => {
+            format!("{who}'s {} changes by {:+} to {}", changed.name, changed.by, changed.score)
+        }
         Kind::Life(changed) => format!("{who} is {}", life(changed.life())),
         Kind::ItemsGained(pb::ItemsGained { item: Some(item) }) => {
             format!("{who} gains {} {}{}", item.count, item.name, aside(system::show_item(item)))
@@ -113,7 +117,9 @@ fn tell_amendment(amendment: &amendment::Kind, campaign: &Campaign) -> String {
         Kind::Founded(founded) => format!("The campaign {} begins", founded.name),
         Kind::Member(member) if member.removed => format!("{} leaves the table", member.name),
         Kind::Member(member) => format!("{} is at the table as a {}", member.name, role(member.role())),
-        Kind::Seat(seat) if seat.closed => format!("{}'s seat {} is closed", campaign.member_name(seat.member), seat.id),
+        Kind::Seat(seat) if seat.closed => {
+            format!("{}'s seat {} is closed", campaign.member_name(seat.member), seat.id)
+        }
         Kind::Seat(seat) => format!("{} takes seat {}", campaign.member_name(seat.member), seat.id),
         Kind::Invitation(invitation) => format!("{} is invited", campaign.member_name(invitation.member)),
         Kind::InvitationClosed(closed) => format!("The invitation of entry {} is closed", closed.entry),
@@ -138,7 +144,9 @@ fn stated(settings: &DynamicMessage) -> Vec<String> {
 
 /// A row's text with the results of its dice in their places.
 pub(super) fn filled(text: &str, dice: &[i64]) -> String {
-    (1..).zip(dice).fold(text.to_owned(), |text, (place, result)| text.replace(&format!("{{{place}}}"), &result.to_string()))
+    (1..)
+        .zip(dice)
+        .fold(text.to_owned(), |text, (place, result)| text.replace(&format!("{{{place}}}"), &result.to_string()))
 }
 
 pub(super) fn lasting(condition: &pb::Condition) -> String {

@@ -40,7 +40,9 @@ impl Section {
 
     /// The same, with more lines. An `Option` adds one or none.
     pub(crate) fn lines(mut self, lines: impl IntoIterator<Item = (impl Display, impl Display)>) -> Self {
-        self.lines.extend(lines.into_iter().map(|(label, value)| Line { label: label.to_string(), value: value.to_string() }));
+        self.lines.extend(
+            lines.into_iter().map(|(label, value)| Line { label: label.to_string(), value: value.to_string() }),
+        );
         self
     }
 }
@@ -57,18 +59,30 @@ pub fn sheet(character: &Character, campaign: &Campaign) -> Vec<Section> {
         .line("Hit points", format!("{} of {}", character.hp, character.max_hp))
         .line("Money", money::show(character.money, campaign.settings()))
         .lines((character.experience > 0).then_some(("Experience", character.experience)));
-    let choice = character.choice.iter().map(|choice| ("Choice", format!("{} ({})", choice.question, choice.options.join(" or "))));
+    let choice = character
+        .choice
+        .iter()
+        .map(|choice| ("Choice", format!("{} ({})", choice.question, choice.options.join(" or "))));
     let unfinished = character.projects.iter();
-    let pending = Section::new("Pending")
-        .lines(choice)
-        .lines(unfinished.map(|project| (&project.name, format!("{} to go", time::show(Duration::from_secs(project.remaining))))))
-        .lines(character.timers.iter().map(|timer| (&timer.name, format!("due at {}", GameTime(timer.due)))));
+    let pending =
+        Section::new("Pending")
+            .lines(choice)
+            .lines(unfinished.map(|project| {
+                (&project.name, format!("{} to go", time::show(Duration::from_secs(project.remaining))))
+            }))
+            .lines(character.timers.iter().map(|timer| (&timer.name, format!("due at {}", GameTime(timer.due)))));
     let attributes = Section::new("Attributes").lines(character.attributes.iter().map(|own| (&own.name, own.score)));
-    let conditions = Section::new("Conditions").lines(character.conditions.iter().map(|own| (&own.name, condition(own, campaign))));
-    let spells = character.spells.iter().map(|own| (&own.name, described(system::show_spell(own), &own.description, "known")));
+    let conditions =
+        Section::new("Conditions").lines(character.conditions.iter().map(|own| (&own.name, condition(own, campaign))));
+    let spells =
+        character.spells.iter().map(|own| (&own.name, described(system::show_spell(own), &own.description, "known")));
 
     let own = if character.system.is_some() { system.show(character, campaign) } else { Vec::new() };
-    let sections = [vec![head, attributes], own, vec![pending, conditions, Section::new("Spells").lines(spells), inventory(character)]];
+    let sections = [
+        vec![head, attributes],
+        own,
+        vec![pending, conditions, Section::new("Spells").lines(spells), inventory(character)],
+    ];
     sections.into_iter().flatten().filter(|section| !section.lines.is_empty()).collect()
 }
 
@@ -78,8 +92,12 @@ fn inventory(character: &Character) -> Section {
         (used, 0) => Some(format!("{used} filled")),
         (used, slots) => Some(format!("{used} of {slots} filled")),
     };
-    let item = |item: &pb::Item| described([vec![item.count.to_string()], system::show_item(item)].concat(), &item.description, "");
-    Section::new("Inventory").lines(character.items.iter().map(|own| (&own.name, item(own)))).lines(slots.map(|slots| ("Slots", slots)))
+    let item = |item: &pb::Item| {
+        described([vec![item.count.to_string()], system::show_item(item)].concat(), &item.description, "")
+    };
+    Section::new("Inventory")
+        .lines(character.items.iter().map(|own| (&own.name, item(own))))
+        .lines(slots.map(|slots| ("Slots", slots)))
 }
 
 fn condition(condition: &pb::Condition, campaign: &Campaign) -> String {

@@ -1,0 +1,150 @@
+//! From named text to a typed message. The command line, files and web forms all come through here.
+
+use domesday_schema::{pb, reflect};
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, Value};
+
+use crate::{Flag, Form, Misuse, envelope, plain};
+
+/// Flags with their values, in the order given. A list gathers all of its own; any other keeps the last.
+pub type Inputs = Vec<(String, Given)>;
+
+/// One value of a flag.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Given {
+    /// Text, as it was typed.
+    Text(String),
+    /// The fields of one member of a list of messages.
+    Group(Inputs),
+}
+
+impl Form {
+    /// The command that these words make.
+    pub fn command(&self, positional: &[String], mut inputs: Inputs) -> Result<pb::Command, Misuse> {
+        let flags = self.flags();
+        inputs.extend(self.name_positional(&flags, positional)?);
+        let given =
+            |name| flags.iter().any(|flag| flag.name == name && inputs.iter().any(|(key, _)| flag.answers_to(key)));
+        if let Some((missing, _)) = self.positional().find(|&(name, needed)| needed && !given(name)) {
+            return Err(Misuse::new(format!("no {missing} was given"), format!("usage: {}", self.usage())));
+        }
+        let around = envelope();
+        let (outer, inner) = inputs.into_iter().partition(|(key, _)| around.iter().any(|flag| flag.answers_to(key)));
+        let mut command = fill(&reflect::descriptor::<pb::Command>(), outer)?;
+        *descend(&mut command, &self.path) = fill(&self.message, inner)?;
+        Ok(command.transcode_to().expect("it was built from Command's own descriptor"))
+    }
+
+    /// The verb with its positional flags, such as `cast CHARACTER SPELL`.
+    pub fn usage(&self) -> String {
+        let word = |(name, needed): (&str, bool)| {
+            if needed { name.to_uppercase() } else { format!("[{}]", name.to_uppercase()) }
+        };
+        [self.options.name.clone()].into_iter().chain(self.positional().map(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Words past the last position go to it, if it is a list or free text.
+    fn name_positional(&self, flags: &[Flag], words: &[String]) -> Result<Inputs, Misuse> {
+        let names: Vec<&str> = self.positional().map(|(name, _)| name).collect();
+        let last = flags.iter().find(|flag| names.last() == Some(&flag.name.as_str()));
+        let mut words = words.to_vec();
+        match (words.get(names.len()), last) {
+            (None, _) => {}
+            (_, Some(last)) if last.field.is_list() => {}
+            (_, Some(last)) if reflect::is_prose(&last.field) => {
+                let prose = words.split_off(names.len() - 1).join(" ");
+                words.push(prose);
+            }
+            (Some(surplus), _) => {
+                let hint = format!("put quotes around words that belong together; usage: {}", self.usage());
+                return Err(Misuse::new(format!("\"{surplus}\" is one word too many"), hint));
+            }
+        }
+        let names = names.iter().chain(names.last().into_iter().cycle());
+        Ok(names.zip(words).map(|(name, word)| ((*name).to_owned(), Given::Text(word))).collect())
+    }
+}
+
+fn descend<'a>(message: &'a mut DynamicMessage, path: &[FieldDescriptor]) -> &'a mut DynamicMessage {
+    path.iter().fold(message, |message, field| {
+        message.get_field_mut(field).as_message_mut().expect("a path is made of messages")
+    })
+}
+
+fn fill(descriptor: &MessageDescriptor, inputs: Inputs) -> Result<DynamicMessage, Misuse> {
+    let flags = Flag::all_of(descriptor);
+    let mut message = DynamicMessage::new(descriptor.clone());
+    for (key, given) in inputs {
+        let exact = flags.iter().find(|flag| flag.name == plain(&key));
+        let Some(flag) = exact.or_else(|| flags.iter().find(|flag| flag.answers_to(&key))) else {
+            return Err(unknown(&key, &flags));
+        };
+        let (values, slot) = (values(flag, given)?, descend(&mut message, &flag.within).get_field_mut(&flag.field));
+        match slot.as_list_mut() {
+            Some(list) => list.extend(values),
+            None => values.into_iter().for_each(|value| *slot = value),
+        }
+    }
+    Ok(message)
+}
+
+fn unknown(key: &str, flags: &[Flag]) -> Misuse {
+    let mut names: Vec<&str> = flags.iter().map(|flag| flag.name.as_str()).collect();
+    names.sort_by_cached_key(|name| strsim::damerau_levenshtein(name, &plain(key)));
+    names.truncate(3);
+    Misuse::new(format!("there is no field called \"{key}\""), format!("the nearest are {}", names.join(", ")))
+}
+
+fn values(flag: &Flag, given: Given) -> Result<Vec<Value>, Misuse> {
+    match (flag.field.kind(), given) {
+        (Kind::Message(member), Given::Group(inputs)) => Ok(vec![Value::Message(fill(&member, inputs)?)]),
+        (Kind::Message(member), Given::Text(text)) => {
+            Ok(vec![Value::Message(fill(&member, shorthand(&member, &text))?)])
+        }
+        (_, Given::Group(_)) => Err(Misuse::new(format!("{} takes a plain value", flag.name), flag.about())),
+        (Kind::String, Given::Text(text)) => Ok(vec![Value::String(text)]),
+        (_, Given::Text(text)) if flag.field.is_list() => {
+            text.split(',').filter(|word| !word.trim().is_empty()).map(|word| scalar(flag, word.trim())).collect()
+        }
+        (_, Given::Text(text)) => Ok(vec![scalar(flag, text.trim())?]),
+    }
+}
+
+fn scalar(flag: &Flag, word: &str) -> Result<Value, Misuse> {
+    let number = word.replace('−', "-");
+    let choices = || format!("one of {}", flag.choices().join(", "));
+    let (value, wanted) = match flag.field.kind() {
+        Kind::Uint32 => (number.parse().ok().map(Value::U32), "a whole number from 0 up".to_owned()),
+        Kind::Uint64 => (number.parse().ok().map(Value::U64), "a whole number from 0 up".to_owned()),
+        Kind::Int32 | Kind::Sint32 => (number.parse().ok().map(Value::I32), "a whole number".to_owned()),
+        Kind::Bool => match plain(word).as_str() {
+            "yes" | "y" | "true" | "on" | "1" => (Some(Value::Bool(true)), String::new()),
+            "no" | "n" | "false" | "off" | "0" => (Some(Value::Bool(false)), String::new()),
+            _ => (None, "yes or no".to_owned()),
+        },
+        Kind::Enum(kind) => {
+            let found = reflect::choices(&kind).into_iter().find(|(own, _)| *own == plain(word).replace('\'', ""));
+            (found.map(|(_, number)| Value::EnumNumber(number)), choices())
+        }
+        _ => (None, "a value that cannot be typed".to_owned()),
+    };
+    value.ok_or_else(|| Misuse::new(format!("{} cannot be \"{word}\"", flag.name), format!("give {wanted}")))
+}
+
+/// Reads a message from one piece of text: its first field, then `, key=value` for each other. "Occultism=3" gives
+/// the first two fields. A comma that no key follows is part of the value.
+fn shorthand(message: &MessageDescriptor, text: &str) -> Inputs {
+    let flags = Flag::all_of(message);
+    let mut fields: Vec<(String, String)> = Vec::new();
+    for piece in text.split(',') {
+        let keyed = piece.split_once('=').filter(|(key, _)| flags.iter().any(|flag| flag.answers_to(key)));
+        match (keyed, fields.last_mut(), piece.split_once('=').zip(flags.get(1))) {
+            (Some((key, value)), ..) => fields.push((key.to_owned(), value.to_owned())),
+            (None, Some((_, value)), _) => *value = format!("{value},{piece}"),
+            (None, None, Some(((first, second), next))) => {
+                fields.extend([(flags[0].name.clone(), first.to_owned()), (next.name.clone(), second.to_owned())]);
+            }
+            (None, None, None) => fields.extend(flags.first().map(|first| (first.name.clone(), piece.to_owned()))),
+        }
+    }
+    fields.into_iter().map(|(key, value)| (key, Given::Text(value.trim().to_owned()))).collect()
+}

@@ -1,0 +1,34 @@
+//! Commands as people give them. Flags, help, files and web forms all come from the protos' descriptors, so a new
+//! command message needs no code here.
+
+mod catalog;
+mod file;
+mod fill;
+pub mod line;
+mod spell;
+
+pub use catalog::{Flag, Form, Verb, envelope, systems, verb, verbs};
+pub use file::read_file;
+pub use fill::{Given, Inputs};
+pub use spell::spell_out;
+
+/// Words that do not make a command.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Misuse {
+    /// What is wrong.
+    pub message: String,
+    /// What would work.
+    pub hint: String,
+}
+
+impl Misuse {
+    fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into() }
+    }
+}
+
+/// A key or a word without the case and the spacing that people vary: "Max HP" and "max_hp" are "max-hp".
+fn plain(word: &str) -> String {
+    word.trim().to_lowercase().replace([' ', '_'], "-")
+}

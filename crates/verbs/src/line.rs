@@ -1,0 +1,146 @@
+//! The verbs as `clap` commands, and what was typed to one.
+
+use std::collections::HashSet;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use domesday_schema::pb;
+use prost_reflect::Kind;
+
+use crate::{Flag, Form, Given, Inputs, Misuse, Verb, envelope, plain, systems, verbs};
+
+const WORDS: &str = "words";
+
+/// How much of the commands to build. Help needs the protos' comments, which take longer to load than most commands
+/// take to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Enough to parse.
+    Parsing,
+    /// Each system's options apart, for people.
+    Help,
+    /// Every option in one list, for shell completions.
+    Completion,
+}
+
+/// Adds each verb that is `wanted` to `root`. A verb of two words joins any command of its first word.
+pub fn attach(root: Command, detail: Detail, wanted: impl Fn(&Verb) -> bool) -> Command {
+    verbs().iter().filter(|verb| wanted(verb)).fold(root, |root, verb| match verb.name.split_once(' ') {
+        None => root.subcommand(command(verb, &verb.name, detail)),
+        Some((group, name)) => {
+            let new = Command::new(group).subcommand_required(true).arg_required_else_help(true);
+            let root = if root.find_subcommand(group).is_some() { root } else { root.subcommand(new) };
+            root.mut_subcommand(group, |group| group.subcommand(command(verb, name, detail)))
+        }
+    })
+}
+
+fn command(verb: &'static Verb, name: &'static str, detail: Detail) -> Command {
+    let mut command = Command::new(name).arg(Arg::new(WORDS).num_args(0..).allow_negative_numbers(true).hide(true));
+    if verb.takes_system() {
+        command = command.arg(Arg::new("system").long("system").help(format!("One of {}", systems().join(", "))));
+    }
+    if verb.forms.iter().any(|form| form.options.file) {
+        command = command.arg(Arg::new("file").long("file").help("Read the options from a TOML or CSV file"));
+    }
+    let mut seen = HashSet::new();
+    let flags = verb.forms.iter().flat_map(Form::named_flags).filter(|flag| seen.insert(flag.name.clone()));
+    command = command.args(flags.map(|flag| argument(&flag, detail).hide(detail == Detail::Help)));
+    command = command.args(envelope().iter().map(|flag| argument(flag, detail).help_heading("For any command")));
+    if detail == Detail::Parsing {
+        return command;
+    }
+    let mut usages: Vec<_> = verb.forms.iter().map(|form| format!("domesday {} [OPTIONS]", form.usage())).collect();
+    usages.dedup();
+    let first = verb.forms.iter().find(|form| form.system.is_none()).unwrap_or(&verb.forms[0]);
+    let sections: String = verb.forms.iter().map(|form| section(verb, form)).collect();
+    let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{sections}{{all-args}}");
+    command.about(first.about().trim_end_matches('.')).override_usage(usages.join("\n       ")).help_template(template)
+}
+
+/// One system's part of the help.
+fn section(verb: &Verb, form: &Form) -> String {
+    let flags = form.flags();
+    let positional = form.positional().filter_map(|(name, _)| flags.iter().find(|flag| flag.name == name));
+    let positional =
+        positional.map(|flag| Arg::new(flag.name.clone()).value_name(flag.name.to_uppercase()).help(help(flag)));
+    let named = form.named_flags().into_iter().map(|flag| argument(&flag, Detail::Help));
+    let template = "{positionals}\n{options}";
+    let mut listing = Command::new("").disable_help_flag(true).args(positional).args(named).help_template(template);
+    let heading = match (&form.system, verb.forms.len()) {
+        (None, 1) => "Arguments:".to_owned(),
+        (None, _) => "For any other system:".to_owned(),
+        (Some(system), 1) => format!("For {system}:"),
+        (Some(system), _) => format!("For {system}: {}", form.about()),
+    };
+    format!("{heading}\n{}\n\n", listing.render_help().to_string().trim_matches('\n'))
+}
+
+fn argument(flag: &Flag, detail: Detail) -> Arg {
+    let argument = Arg::new(flag.name.clone()).long(flag.name.clone());
+    let argument = if detail == Detail::Parsing { argument } else { argument.help(help(flag)) };
+    let value = match flag.field.kind() {
+        _ if flag.is_switch() => return argument.num_args(0).default_missing_value("yes"),
+        Kind::Bool => return argument.num_args(0..=1).default_missing_value("yes").value_name("yes|no"),
+        Kind::String | Kind::Message(_) => "TEXT",
+        Kind::Enum(_) => "WORD",
+        _ if flag.field.is_list() => "N,N",
+        _ => "N",
+    };
+    argument.action(ArgAction::Append).allow_negative_numbers(true).value_name(value)
+}
+
+fn help(flag: &Flag) -> String {
+    let members = flag.field.kind().as_message().map(Flag::all_of).unwrap_or_default();
+    let keys: Vec<_> = members.iter().skip(1).map(|member| format!("{}=", member.name)).collect();
+    let choices = Some(flag.choices()).filter(|_| flag.field.kind() != Kind::Bool).unwrap_or_default();
+    let repeats = flag.field.is_list() && matches!(flag.field.kind(), Kind::String | Kind::Message(_));
+    let remarks = [choices.join(", "), keys.join(" "), if repeats { "repeatable" } else { "" }.to_owned()];
+    let remarks = remarks.iter().filter(|remark| !remark.is_empty()).map(|remark| format!(" [{remark}]"));
+    [flag.about().trim_end_matches('.').to_owned()].into_iter().chain(remarks).collect()
+}
+
+/// What was typed to a verb.
+pub struct Typed {
+    /// The verb.
+    pub verb: &'static Verb,
+    /// The words that were given by position.
+    pub positional: Vec<String>,
+    /// The file that `--file` named, for the caller to read.
+    pub file: Option<String>,
+    inputs: Inputs,
+}
+
+impl Typed {
+    /// Reads the matches of the command that [`attach`] added to, if they are a verb's.
+    pub fn from_matches(matches: &ArgMatches) -> Option<Self> {
+        let (first, matches) = matches.subcommand()?;
+        let (name, matches) = matches
+            .subcommand()
+            .map_or((first.to_owned(), matches), |(second, own)| (format!("{first} {second}"), own));
+        let verb = crate::verb(&name)?;
+        let values = |id: &str| matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten().cloned();
+        let flags = verb.forms.iter().flat_map(Form::named_flags).chain(envelope()).map(|flag| flag.name);
+        let mut seen = HashSet::new();
+        let names = flags.chain(["system".to_owned()]).filter(|name| seen.insert(name.clone()));
+        let inputs =
+            names.flat_map(|name| values(&name).map(|text| (name.clone(), Given::Text(text))).collect::<Vec<_>>());
+        Some(Self { verb, positional: values(WORDS).collect(), file: values("file").next(), inputs: inputs.collect() })
+    }
+
+    /// The character whose system the caller must look up.
+    pub fn character(&self) -> Option<&str> {
+        self.verb.decided_by(&self.positional)
+    }
+
+    /// The command, given that character's system and what the file holds. Typed flags come after the file's.
+    pub fn command(&self, system: Option<&str>, from_file: Inputs) -> Result<pb::Command, Misuse> {
+        let (stated, inputs): (Inputs, _) =
+            [from_file, self.inputs.clone()].concat().into_iter().partition(|(key, _)| plain(key) == "system");
+        let stated =
+            stated.last().and_then(|(_, given)| if let Given::Text(text) = given { Some(text.as_str()) } else { None });
+        match system.or(stated) {
+            None if self.positional.is_empty() && !self.verb.takes_system() => self.verb.forms[0].command(&[], inputs),
+            system => self.verb.command(system, &self.positional, inputs),
+        }
+    }
+}
