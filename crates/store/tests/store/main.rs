@@ -1,6 +1,10 @@
 //! The store as its callers use it, on real files and on a simulated disk.
 
 mod caches;
+mod damage;
+mod faults;
+mod folder;
+mod stalls;
 mod streams;
 
 use std::path::Path;

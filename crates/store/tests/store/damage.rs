@@ -1,0 +1,205 @@
+//! Damage to real files: the journal's is reported, and sled's is mended.
+
+use std::fs;
+use std::path::PathBuf;
+
+use domesday_store::Error;
+use domesday_store::sim::Disk;
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+
+/// By `docs/storage.md`, batches start at 4,096, and ten records of 100 bytes make one of 20 + 10 × 132.
+const BATCH: usize = 1340;
+const fn batch(number: usize) -> usize {
+    4096 + number * BATCH
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+fn copy(from: &Path, to: &Path) {
+    for file in files(from) {
+        let target = to.join(file.strip_prefix(from).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::copy(file, target).unwrap();
+    }
+}
+
+fn edit(path: &Path, change: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = fs::read(path).unwrap();
+    change(&mut bytes);
+    fs::write(path, bytes).unwrap();
+}
+
+/// The real journal with a table that costs nothing to open.
+fn without_sled(dir: &Path) -> Result<Store, Error> {
+    Store::open(dir, Options { journal: None, ..Disk::new(0).options() })
+}
+
+/// A folder, with its journal of three batches as it was before and after a clean stop.
+fn three_batches() -> (TempDir, Vec<u8>, Vec<u8>) {
+    let dir = tempdir().unwrap();
+    let store = without_sled(dir.path()).unwrap();
+    grow(&store, A, 30);
+    let unclean = fs::read(dir.path().join("journal")).unwrap();
+    drop(store);
+    let clean = fs::read(dir.path().join("journal")).unwrap();
+    (dir, unclean, clean)
+}
+
+fn assert_damaged(dir: &Path, journal: &[u8], at: usize) {
+    fs::write(dir.join("journal"), journal).unwrap();
+    let error = without_sled(dir).unwrap_err();
+    assert!(matches!(error, Error::Damaged { offset, .. } if offset == at as u64), "expected at {at}: {error}");
+    assert!(fs::read(dir.join("journal")).unwrap() == journal, "the journal was changed");
+}
+
+fn flipped(bytes: &[u8], at: usize) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    bytes[at] ^= 1 << (at % 8);
+    bytes
+}
+
+/// Every byte of a batch's header and its first record's, and some of the rest.
+fn places(number: usize) -> impl Iterator<Item = usize> {
+    (0..52).chain((52..BATCH).step_by(99)).map(move |at| batch(number) + at)
+}
+
+#[test]
+fn after_a_clean_stop_any_flipped_bit_or_missing_end_is_damage() {
+    let (dir, _, clean) = three_batches();
+    for number in 0..3 {
+        places(number).for_each(|at| assert_damaged(dir.path(), &flipped(&clean, at), batch(number)));
+    }
+    assert_damaged(dir.path(), &flipped(&clean, 3), 0);
+    assert_damaged(dir.path(), &clean[..batch(2)], batch(2));
+    assert_damaged(dir.path(), &[], 0);
+}
+
+#[test]
+fn after_an_unclean_stop_a_batch_before_the_last_is_never_cut() {
+    let (dir, unclean, _) = three_batches();
+    for number in 0..2 {
+        places(number).for_each(|at| assert_damaged(dir.path(), &flipped(&unclean, at), batch(number)));
+    }
+}
+
+#[test]
+fn a_torn_last_batch_is_cut_and_kept_aside() {
+    let (_, unclean, _) = three_batches();
+    for torn in [flipped(&unclean, batch(2) + 2), flipped(&unclean, batch(2) + 500), unclean[..batch(3) - 1].to_vec()] {
+        let dir = tempdir().unwrap();
+        fs::write(dir.path().join("journal"), &torn).unwrap();
+        let store = without_sled(dir.path()).unwrap();
+        assert_eq!(read_all(&store, A), records(A, 0..20));
+        // Files sort by name, so `cut-…` comes first.
+        assert_eq!(fs::read(&files(dir.path())[0]).unwrap(), torn[batch(2)..batch(3).min(torn.len())]);
+        grow(&store, A, 40);
+        drop(store);
+        assert_eq!(read_all(&without_sled(dir.path()).unwrap(), A), records(A, 0..40));
+    }
+}
+
+/// A closed folder whose sled has 600 records, a cache value and a snapshot.
+fn filled(stream: StreamId) -> TempDir {
+    let dir = tempdir().unwrap();
+    let store = open(dir.path());
+    grow(&store, stream, 600);
+    store.put_cache(A, b"k".to_vec(), record(stream, 599).entry);
+    drop(store);
+    drop(open(dir.path()));
+    dir
+}
+
+/// The answers are right at once, and sled ends up with every record: they can be read with the journal gone.
+fn assert_mends(dir: &Path, len: u64) {
+    let store = open(dir);
+    assert_eq!((store.streams(), read_all(&store, A)), (Ok(vec![A]), records(A, 0..len)));
+    assert!(store.cache(A, b"k").is_none_or(|value| len >= 600 && value == record(A, 599).entry));
+    while store.step() {}
+    fs::write(dir.join("journal"), []).unwrap();
+    assert_eq!(read_all(&store, A), records(A, 0..len));
+}
+
+fn replace_sled(dir: &Path, from: &Path) {
+    fs::remove_dir_all(dir.join("sled")).unwrap();
+    copy(&from.join("sled"), &dir.join("sled"));
+}
+
+#[test]
+fn a_missing_or_foreign_sled_is_rebuilt() {
+    let dir = filled(A);
+    fs::remove_dir_all(dir.path().join("sled")).unwrap();
+    assert_mends(dir.path(), 600);
+
+    // The other journal has batches at the very same offsets.
+    let dir = filled(A);
+    replace_sled(dir.path(), filled(B).path());
+    assert_mends(dir.path(), 600);
+}
+
+#[test]
+fn a_stale_sled_catches_up_and_one_that_is_ahead_is_rebuilt() {
+    let (dir, earlier) = (tempdir().unwrap(), tempdir().unwrap());
+    grow(&open(dir.path()), A, 300);
+    copy(dir.path(), earlier.path());
+    replace_sled(earlier.path(), filled(A).path());
+    assert_mends(earlier.path(), 300);
+
+    let later = filled(A);
+    replace_sled(later.path(), dir.path());
+    assert_mends(later.path(), 600);
+}
+
+#[test]
+fn sleds_files_can_be_cut_short_garbled_or_torn() {
+    let original = filled(A);
+    let changes: [fn(&mut Vec<u8>); 4] = [
+        Vec::clear,
+        |bytes| bytes.truncate(bytes.len().min(80_000) / 2),
+        |bytes| bytes.fill(0xa5),
+        |bytes| bytes.iter_mut().step_by(29).for_each(|byte| *byte ^= 4),
+    ];
+    let torn_snapshot = Path::new("sled/snap.00000000FFFFFFFF.generating");
+    let paths = files(&original.path().join("sled"));
+    assert!(paths.len() >= 3, "sled has a log, settings and a snapshot");
+    for path in paths.iter().map(|path| path.strip_prefix(original.path()).unwrap()).chain([torn_snapshot]) {
+        for change in changes {
+            let dir = tempdir().unwrap();
+            copy(original.path(), dir.path());
+            if path == torn_snapshot {
+                fs::write(dir.path().join(path), [7; 100]).unwrap();
+            }
+            edit(&dir.path().join(path), change);
+            assert_mends(dir.path(), 600);
+        }
+    }
+}
+
+#[test]
+fn a_flipped_bit_in_sleds_log_is_never_served() {
+    let original = filled(A);
+    let log = fs::read(original.path().join("sled/db")).unwrap();
+    let flips = std::env::var("DOMESDAY_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
+    let used: Vec<_> = (0..log.len()).filter(|&at| log[at] != 0 && log[at] != b' ').collect();
+    for &at in used.iter().step_by(used.len() / flips) {
+        let dir = tempdir().unwrap();
+        copy(original.path(), dir.path());
+        fs::write(dir.path().join("sled/db"), flipped(&log, at)).unwrap();
+        assert_mends(dir.path(), 600);
+    }
+}
+
+#[test]
+fn damage_to_a_running_journal_is_an_error_and_not_an_answer() {
+    let dir = filled(A);
+    let store = open(dir.path());
+    store.clear_caches();
+    edit(&dir.path().join("journal"), |journal| journal[batch(1) + 60] ^= 1);
+    assert!(matches!(store.read(A, 10..11, 100), Err(Error::Damaged { offset, .. }) if offset == batch(1) as u64));
+    assert_eq!(store.read(A, 300..310, 1000).unwrap(), records(A, 300..310));
+}
