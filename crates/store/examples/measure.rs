@@ -60,6 +60,14 @@ fn read(dir: &Path) -> Result<(), Box<dyn Error>> {
         total += len;
     }
     println!("read {total} records in {:.0?}; {}", started.elapsed(), peak_memory());
+
+    let (started, streams) = (Instant::now(), store.streams()?);
+    for scatter in (0..10_000).map(|n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15)) {
+        let Some(&stream) = streams.get((scatter >> 44) as usize % streams.len().max(1)) else { break };
+        let index = scatter % store.len(stream)?;
+        store.read(stream, index..index + 1, 0)?;
+    }
+    println!("read 10,000 scattered records in {:.0?}; {}", started.elapsed(), peak_memory());
     Ok(())
 }
 

@@ -26,6 +26,10 @@ pub trait Table: Send + Sync {
 /// sled counts this in bytes on disk, and its default is 1 GiB.
 const CACHE_BYTES: u64 = 8 << 20;
 
+/// Each of the 256 shards of sled's cache evicts only at every 64th access, so scattered reads would keep 16,384 nodes
+/// in memory whatever its capacity. Looking each key up this many times more makes it evict that much sooner.
+const EXTRA_LOOKUPS: usize = 7;
+
 /// sled writes a snapshot only as it opens, and after a crash reads all that it logged since. Reopening it after this
 /// many bytes bounds the time that a start takes.
 const REOPEN_AFTER_BYTES: usize = 32 << 20;
@@ -56,6 +60,10 @@ impl Sled {
     }
 }
 
+fn hasten_eviction(db: &sled::Db, key: &[u8]) -> sled::Result<()> {
+    (0..EXTRA_LOOKUPS).try_for_each(|_| db.get(key).map(drop))
+}
+
 /// sled panics on some damage to its files.
 fn guarded<T>(call: impl FnOnce() -> sled::Result<T>) -> io::Result<T> {
     Ok(catch_unwind(AssertUnwindSafe(call)).map_err(|_| io::Error::other("sled panicked"))??)
@@ -84,11 +92,12 @@ impl Table for Sled {
     }
 
     fn get(&self, key: &[u8]) -> io::Result<Option<Bytes>> {
-        Ok(self.with(|db| db.get(key))?.map(Bytes::from_owner))
+        Ok(self.with(|db| hasten_eviction(db, key).and_then(|()| db.get(key)))?.map(Bytes::from_owner))
     }
 
     fn floor(&self, low: &[u8], high: &[u8]) -> io::Result<Option<(Vec<u8>, Bytes)>> {
-        let found = self.with(|db| db.range(low..=high).next_back().transpose())?;
+        let found =
+            self.with(|db| hasten_eviction(db, high).and_then(|()| db.range(low..=high).next_back().transpose()))?;
         Ok(found.map(|(key, value)| (key.to_vec(), Bytes::from_owner(value))))
     }
 
@@ -99,6 +108,31 @@ impl Table for Sled {
         }
         self.written += key.len() + value.map_or(0, <[u8]>::len);
         let old = self.with(|db| value.map_or_else(|| db.remove(key), |value| db.insert(key, value)))?;
+        self.with(|db| hasten_eviction(db, key))?;
         Ok(old.map(Bytes::from_owner))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_inside_sled_is_an_error() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut sled = Sled::new(dir.path().to_owned());
+        sled.open().unwrap();
+        assert_eq!(sled.with::<()>(|_| panic!("garbled")).unwrap_err().to_string(), "sled panicked");
+    }
+
+    #[test]
+    fn reopening_keeps_the_values() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut sled = Sled::new(dir.path().to_owned());
+        sled.open().unwrap();
+        sled.set(b"a", Some(b"1")).unwrap();
+        sled.written = REOPEN_AFTER_BYTES;
+        assert_eq!(sled.set(b"a", Some(b"2")).unwrap().unwrap(), "1");
+        assert_eq!(sled.written, 2);
     }
 }

@@ -186,7 +186,7 @@ fn a_flipped_bit_in_sleds_log_is_never_served() {
     let log = fs::read(original.path().join("sled/db")).unwrap();
     let flips = std::env::var("DOMESDAY_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
     let used: Vec<_> = (0..log.len()).filter(|&at| log[at] != 0 && log[at] != b' ').collect();
-    for &at in used.iter().step_by(used.len() / flips) {
+    for &at in used.iter().step_by(used.len().div_ceil(flips)) {
         let dir = tempdir().unwrap();
         copy(original.path(), dir.path());
         fs::write(dir.path().join("sled/db"), flipped(&log, at)).unwrap();
