@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use num_integer::Integer;
 use num_rational::{BigRational, Ratio};
+use num_traits::Signed;
 
 use crate::pool::Pool;
 
@@ -70,17 +70,15 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    pub(crate) fn apply<T: Clone + Integer>(self, left: &Ratio<T>, right: &Ratio<T>) -> Ratio<T> {
-        // `Ratio` would look for common factors even between whole numbers.
-        let whole = left.is_integer() && right.is_integer();
+    /// The exact result, with a positive denominator. It is not reduced: the length of an expression bounds its size,
+    /// and looking for common factors would cost more than the rest of a roll.
+    pub(crate) fn apply<T: Clone + Signed>(self, left: &Ratio<T>, right: &Ratio<T>) -> Ratio<T> {
+        let ((a, b), (c, d)) = (left.clone().into_raw(), right.clone().into_raw());
         match self {
-            Self::Add if whole => (left.numer().clone() + right.numer().clone()).into(),
-            Self::Subtract if whole => (left.numer().clone() - right.numer().clone()).into(),
-            Self::Multiply if whole => (left.numer().clone() * right.numer().clone()).into(),
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
+            Self::Add => Ratio::new_raw(a * d.clone() + c * b.clone(), b * d),
+            Self::Subtract => Ratio::new_raw(a * d.clone() - c * b.clone(), b * d),
+            Self::Multiply => Ratio::new_raw(a * c, b * d),
+            Self::Divide => Ratio::new_raw(a * d * c.signum(), b * c.abs()),
         }
     }
 

@@ -49,7 +49,17 @@ fn modifiers_do_what_the_page_says() {
 
 #[test]
 fn division_is_exact_and_the_total_is_rounded_down_once() {
-    for (text, total) in [("1/2 + 1/2", 1), ("7/2*2", 7), ("-7/2", -4), ("2+3*4", 14), ("8/4/2", 1), ("9-3-2", 4)] {
+    for (text, total) in [
+        ("1/2 + 1/2", 1),
+        ("7/2*2", 7),
+        ("-7/2", -4),
+        ("7/-2", -4),
+        ("-6/-4", 1),
+        ("-4/2", -2),
+        ("2+3*4", 14),
+        ("8/4/2", 1),
+        ("9-3-2", 4),
+    ] {
         assert_eq!(roll(text, &[]).total, total, "{text}");
     }
 }

@@ -40,8 +40,8 @@ pub(super) fn admit(root: &Node) -> Result<(), TooLarge> {
     let totals = whole.values.min(whole.high - whole.low + 2.0);
     let words = words(whole.bits);
     // Whoever asks for the odds goes on to reduce each fraction and write it in decimal.
-    let writing = totals * (600.0 + words * (350.0 + 30.0 * whole.pools) + words * words * 12.0);
-    if whole.cost + whole.values * 200.0 + writing <= BUDGET { Ok(()) } else { Err(TooLarge) }
+    let writing = totals * (300.0 + words * (350.0 + 30.0 * whole.pools) + words * words * 12.0);
+    if whole.cost + whole.values * 100.0 + writing <= BUDGET { Ok(()) } else { Err(TooLarge) }
 }
 
 fn estimate(node: &Node) -> Result<Estimate, TooLarge> {

@@ -73,7 +73,9 @@ impl Spread {
         let mut joined = BTreeMap::<_, BigUint>::new();
         for (left, left_ways) in &self.0 {
             for (right, right_ways) in &other.0 {
-                *joined.entry(operator.apply(left, right).into_raw()).or_default() += left_ways * right_ways;
+                let value = operator.apply(left, right);
+                let value = if value.is_integer() { value } else { value.reduced() };
+                *joined.entry(value.into_raw()).or_default() += left_ways * right_ways;
             }
         }
         Self(joined.into_iter().map(|((above, below), ways)| (Ratio::new_raw(above, below), ways)).collect())
