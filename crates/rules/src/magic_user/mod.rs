@@ -1,11 +1,28 @@
-//! Magic-User.
+//! Magic-User: a pool of Spell Dice, rolled for successes against a declared power.
 
+mod caster;
+mod casting;
+mod checks;
+mod counter;
+mod crafting;
+mod creation;
+mod focus;
+mod learning;
+mod potions;
+mod preparation;
+mod spell_dice;
+mod undertaking;
+mod wands;
+mod words;
+
+use domesday_schema::pb::magic_user::{self as mu, change, command, outcome};
 use domesday_schema::pb::{self, Character};
+use domesday_schema::same_name;
 
-use crate::character::creation;
+use crate::refusal::ensure;
 use crate::system::System;
 use crate::words::Section;
-use crate::{Campaign, Decision, Scene};
+use crate::{Campaign, Decision, Refusal, Scene, Stakes};
 
 pub(crate) struct MagicUser;
 
@@ -13,27 +30,99 @@ impl System for MagicUser {
     const NAME: &str = "magic-user";
     const TITLE: &str = "Magic-User";
     const PAGE: &str = include_str!("../../pages/magic-user.md");
+    const TABLES: &[(&str, &str)] = &[(spell_dice::MISFIRES, include_str!("misfires.toml"))];
 
-    fn decide<'a>(command: &'a pb::magic_user::command::Kind, scene: &Scene<'a>) -> Decision<'a> {
+    fn decide<'a>(command: &'a command::Kind, scene: &Scene<'a>) -> Decision<'a> {
+        use command::Kind;
         match command {
-            pb::magic_user::command::Kind::Create(command) => {
-                let part = pb::character::System::MagicUser(pb::magic_user::Sheet {});
-                Ok(creation::plan(creation::draft(command.character.as_ref(), &[], part, scene)?, |_| {}))
-            }
+            Kind::Create(command) => creation::create(command, scene),
+            Kind::Cast(command) => casting::cast(command, scene),
+            Kind::Counter(command) => counter::counter(command, scene),
+            Kind::Check(command) => checks::check(command, scene),
+            Kind::Save(command) => checks::save(command, scene),
+            Kind::Prepare(command) => preparation::prepare(command, scene),
+            Kind::Rest(command) => preparation::rest(command, scene),
+            Kind::Wait(command) => preparation::wait(command, scene),
+            Kind::Learn(command) => learning::learn(command, scene),
+            Kind::Research(command) => learning::research(command, scene),
+            Kind::LoseFocus(command) => focus::lose(command, scene),
+            Kind::RecoverFocus(command) => focus::recover(command, scene),
+            Kind::Formulate(command) => potions::formulate(command, scene),
+            Kind::Brew(command) => potions::brew(command, scene),
+            Kind::Quaff(command) => potions::quaff(command, scene),
+            Kind::Craft(command) => crafting::craft(command, scene),
+            Kind::Wield(command) => wands::wield(command, scene),
         }
     }
 
-    fn apply(_sheet: &mut Self::Sheet, _change: &Self::Change) {}
-
-    fn tell_change(_change: &Self::Change, _who: &str, _campaign: &Campaign) -> String {
-        String::new()
+    fn apply(sheet: &mut mu::Sheet, change: &mu::Change) {
+        use change::Kind;
+        match &change.kind {
+            Some(Kind::Pool(shrank)) => sheet.dice_lost = shrank.lost,
+            Some(Kind::Renewed(renewed)) => (sheet.dice_lost, sheet.next_preparation) = (0, renewed.next),
+            Some(Kind::Prepared(prepared)) => sheet.prepared.clone_from(&prepared.spells),
+            Some(Kind::Focus(changed)) => (sheet.focus, sheet.focus_lost) = (changed.focus.clone(), changed.lost),
+            Some(Kind::Picked(picked)) => sheet.picks = picked.left,
+            Some(Kind::Barred(bar)) => {
+                sheet.bars.retain(|old| !same_name(&old.spell, &bar.spell));
+                sheet.bars.push(bar.clone());
+            }
+            Some(Kind::Formulated(formula)) => sheet.formulas.push(formula.spell.clone()),
+            Some(Kind::CounterUsed(used)) => counter::remember(&mut sheet.countered, used.entry),
+            None => {}
+        }
     }
 
-    fn tell_outcome(_outcome: &Self::Outcome, _who: &str, _campaign: &Campaign) -> String {
-        String::new()
+    fn tell_change(change: &mu::Change, who: &str, _campaign: &Campaign) -> String {
+        change.kind.as_ref().map_or_else(String::new, |change| words::change(change, who))
     }
 
-    fn show(_character: &Character, _campaign: &Campaign) -> Vec<Section> {
-        Vec::new()
+    fn tell_outcome(outcome: &mu::Outcome, who: &str, _campaign: &Campaign) -> String {
+        outcome.kind.as_ref().map_or_else(String::new, |outcome| words::outcome(outcome, who))
     }
+
+    fn show(character: &Character, _campaign: &Campaign) -> Vec<Section> {
+        words::sheet(caster::Caster::of(character))
+    }
+
+    fn show_item(item: &pb::Item) -> Vec<String> {
+        magic(item).map(words::item).unwrap_or_default()
+    }
+
+    fn stakes(event: &pb::Event, stakes: &mut Stakes) {
+        use outcome::Kind;
+        match own_outcome(event) {
+            Some(Kind::Cast(cast)) => stakes.note_if(cast.successes >= cast.power, "the spell goes off cleanly"),
+            Some(Kind::Misfire(_)) => stakes.note("a misfire"),
+            Some(Kind::Degree(degree)) => stakes.add("degree of success", degree.dos),
+            // MU-14: the odds of beating a sealed cast would give its number away.
+            Some(Kind::Counter(verdict)) if verdict.against.is_some() => {
+                stakes.note_if(verdict.countered, "the spell is countered");
+            }
+            Some(Kind::Check(check)) => stakes.note_if(checks::passes(check.roll, check.score), "the check passes"),
+            _ => {}
+        }
+    }
+
+    fn default_settings(settings: &mut pb::Settings) {
+        settings.magic_user =
+            Some(mu::Settings { dos_sums_all: Some(false), focus_cancels: Some(false), watch_hours: Some(4) });
+    }
+
+    fn check_settings(settings: &pb::Settings) -> Result<(), Refusal> {
+        ensure!(rulings(settings).watch_hours() > 0, "MU-15", "a Watch cannot take no time", "give 1 hour or more");
+        Ok(())
+    }
+}
+
+fn rulings(settings: &pb::Settings) -> mu::Settings {
+    settings.magic_user.unwrap_or_default()
+}
+
+fn own_outcome(event: &pb::Event) -> Option<&outcome::Kind> {
+    if let Some(pb::outcome::Kind::MagicUser(outcome)) = event.outcome() { outcome.kind.as_ref() } else { None }
+}
+
+fn magic(item: &pb::Item) -> Option<&mu::Item> {
+    if let Some(pb::item::System::MagicUser(magic)) = &item.system { Some(magic) } else { None }
 }
