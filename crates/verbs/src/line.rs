@@ -79,7 +79,7 @@ fn argument(flag: &Flag, detail: Detail) -> Arg {
     let argument = Arg::new(flag.name.clone()).long(flag.name.clone());
     let argument = if detail == Detail::Parsing { argument } else { argument.help(help(flag)) };
     let value = match flag.field.kind() {
-        _ if flag.is_switch() => return argument.num_args(0).default_missing_value("yes"),
+        _ if flag.is_switch() => return argument.action(ArgAction::Set).num_args(0).default_missing_value("yes"),
         Kind::Bool => return argument.num_args(0..=1).default_missing_value("yes").value_name("yes|no"),
         Kind::String | Kind::Message(_) => "TEXT",
         Kind::Enum(_) => "WORD",
