@@ -1,0 +1,34 @@
+//! The system's sentences, and its part of the sheet.
+
+pub(super) mod changes;
+pub(super) mod outcomes;
+pub(super) mod sheet;
+
+use domesday_schema::pb::demons::Pool;
+
+use super::pool::Counts;
+
+/// The last word of an enum value's name, such as "fire" for `ELEMENT_FIRE`.
+pub(super) fn word(name: &str) -> String {
+    name.rsplit('_').next().unwrap_or(name).to_lowercase()
+}
+
+/// "1 Magic Die" or "3 Magic Dice".
+fn dice(count: u32, kind: &str) -> String {
+    format!("{count} {kind} {}", if count == 1 { "Die" } else { "Dice" })
+}
+
+/// "2 unspent, 1 spent, 1 corrupted". The three add up to the natural MD.
+fn magic_dice(pool: &Pool) -> String {
+    let spent = pool.normal() + pool.relieved() - pool.ready();
+    let corrupted = if pool.unrelieved() > 0 { format!(", {} corrupted", pool.unrelieved()) } else { String::new() };
+    format!("{} unspent, {spent} spent{corrupted}", pool.ready())
+}
+
+fn calamity(number: u32) -> &'static str {
+    match number {
+        1 => "the warning",
+        2 => "the hindrance",
+        _ => "the nemesis",
+    }
+}
