@@ -3,7 +3,7 @@
 use domesday_schema::{pb, reflect};
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, Value};
 
-use crate::{Flag, Form, Misuse, envelope, plain};
+use crate::{Flag, Form, Misuse, envelope, plain, whole};
 
 /// Flags with their values, in the order given. A list gathers all of its own; any other keeps the last.
 pub type Inputs = Vec<(String, Given)>;
@@ -110,7 +110,7 @@ fn values(flag: &Flag, given: Given) -> Result<Vec<Value>, Misuse> {
 }
 
 fn scalar(flag: &Flag, word: &str) -> Result<Value, Misuse> {
-    let number = word.replace('−', "-");
+    let number = whole(word).replace('−', "-");
     let choices = || format!("one of {}", flag.choices().join(", "));
     let (value, wanted) = match flag.field.kind() {
         Kind::Uint32 => (number.parse().ok().map(Value::U32), "a whole number from 0 up".to_owned()),

@@ -8,7 +8,7 @@ pub mod line;
 mod spell;
 
 pub use catalog::{Flag, Form, Verb, envelope, systems, verb, verbs};
-pub use file::read_file;
+pub use file::{read_file, write_table};
 pub use fill::{Given, Inputs};
 pub use spell::spell_out;
 
@@ -30,5 +30,10 @@ impl Misuse {
 
 /// A key or a word without the case and the spacing that people vary: "Max HP" and "max_hp" are "max-hp".
 fn plain(word: &str) -> String {
-    word.trim().to_lowercase().replace([' ', '_'], "-")
+    word.trim().to_lowercase().replace([' ', '_', '\u{a0}'], "-")
+}
+
+/// A whole number without the decimals that a spreadsheet may give it: "8.00" is "8". "8.000" may mean thousands.
+fn whole(number: &str) -> &str {
+    [".0", ".00", ",0", ",00"].iter().find_map(|decimals| number.strip_suffix(decimals)).unwrap_or(number)
 }

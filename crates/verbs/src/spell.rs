@@ -15,17 +15,32 @@ pub fn spell_out(command: &pb::Command) -> String {
     };
     let flags = form.flags();
     let positional = form.positional().filter_map(|(name, _)| flags.iter().find(|flag| flag.name == name));
-    let mut words = vec![verb.name.clone()];
-    for flag in positional {
-        let stated = values(message, flag);
+    let word = |flag: &Flag| match values(message, flag) {
         // Entry 0 is a number that the encoding leaves out.
-        let zero = (stated.is_empty() && flag.field.default_value().as_u64().is_some()).then(|| "0".to_owned());
-        words.extend(stated.iter().map(|value| quoted(value)).chain(zero));
+        stated if stated.is_empty() && !flag.field.is_list() && !flag.field.supports_presence() => {
+            vec![reflect::text(&flag.field, &flag.field.default_value())]
+        }
+        stated => stated,
+    };
+    let mut positional: Vec<_> = positional.map(|flag| (flag, word(flag))).collect();
+    let needed = form.positional().filter(|&(_, needed)| needed).count();
+    while positional.len() > needed && positional.pop_if(|(flag, _)| values(message, flag).is_empty()).is_some() {}
+    let positional: Vec<_> = positional.into_iter().flat_map(|(_, words)| words).collect();
+
+    let system = form.system.iter().filter(|_| verb.takes_system()).map(|system| format!("--system {system}"));
+    let own = form.named_flags().into_iter().flat_map(|flag| named(message, &flag));
+    let options: Vec<_> = system.chain(own).chain(envelope().iter().flat_map(|flag| named(&whole, flag))).collect();
+    let words: Vec<_> = positional.iter().map(|word| quoted(word)).collect();
+    let name = vec![verb.name.clone()];
+    if positional.iter().any(|word| looks_like_option(word)) {
+        [name, options, vec!["--".to_owned()], words].concat().join(" ")
+    } else {
+        [name, words, options].concat().join(" ")
     }
-    words.extend(form.system.iter().filter(|_| verb.takes_system()).map(|system| format!("--system {system}")));
-    words.extend(form.named_flags().iter().flat_map(|flag| named(message, flag)));
-    words.extend(envelope().iter().flat_map(|flag| named(&whole, flag)));
-    words.join(" ")
+}
+
+fn looks_like_option(word: &str) -> bool {
+    word.starts_with('-') && word.parse::<i64>().is_err()
 }
 
 fn within<'a>(message: &'a DynamicMessage, path: &[FieldDescriptor]) -> Option<&'a DynamicMessage> {
@@ -38,7 +53,8 @@ fn stated<'a>(message: &'a DynamicMessage, field: &FieldDescriptor) -> Option<&'
 
 fn named(message: &DynamicMessage, flag: &Flag) -> Vec<String> {
     let word = |value: String| {
-        if flag.is_switch() { format!("--{}", flag.name) } else { format!("--{} {}", flag.name, quoted(&value)) }
+        let joint = if looks_like_option(&value) { '=' } else { ' ' };
+        if flag.is_switch() { format!("--{}", flag.name) } else { format!("--{}{joint}{}", flag.name, quoted(&value)) }
     };
     values(message, flag).into_iter().map(word).collect()
 }
