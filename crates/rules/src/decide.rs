@@ -6,7 +6,7 @@ use domesday_schema::{CharacterId, GameTime};
 use crate::campaign::{members, reveal, settings, undo};
 use crate::character::{choices, conditions, health, inventory, money, scores};
 use crate::time::{passing, rest};
-use crate::{Campaign, Dice, Refusal, Scene, TableDice, Turn, limits, story, system, tables};
+use crate::{Campaign, Dice, Refusal, Scene, TableDice, Turn, correction, limits, story, system, tables};
 
 /// What a decider answers.
 pub type Decision<'a> = Result<Plan<'a>, Refusal>;
@@ -150,6 +150,7 @@ fn play<'a>(kind: &'a Kind, defaults: bool, scene: &Scene<'a>) -> Decision<'a> {
         Kind::RollTable(command) => tables::roll(command, scene),
         Kind::Roll(command) => story::roll(command, scene),
         Kind::Note(command) => story::note(command, scene),
+        Kind::Correct(command) => correction::correct(command, scene),
         _ => system::decide(kind, scene),
     }
 }

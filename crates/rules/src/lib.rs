@@ -5,6 +5,7 @@
 
 mod campaign;
 mod character;
+pub mod correction;
 mod decide;
 mod limits;
 pub mod names;

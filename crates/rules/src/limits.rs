@@ -5,12 +5,15 @@ use prost::Message;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, Value};
 
 use crate::Refusal;
+use crate::refusal::ensure;
 
 /// The most that one command may weigh.
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 const MAX_NAME_CHARS: usize = 200;
 const MAX_PROSE_BYTES: usize = 64 << 10;
-const MAX_LIST: usize = 1000;
+pub(crate) const MAX_LIST: usize = 1000;
+/// Leaves room for what the rules add by themselves, so that a sheet always fits in a message and can be undone.
+const MAX_SHEET_BYTES: usize = 1 << 20;
 
 pub(crate) fn check(command: &pb::Command) -> Result<(), Refusal> {
     if command.encoded_len() > MAX_COMMAND_BYTES {
@@ -19,11 +22,23 @@ pub(crate) fn check(command: &pb::Command) -> Result<(), Refusal> {
     check_message(&reflect::dynamic(command))
 }
 
+/// Refuses to add `addition` to a sheet that is full.
+pub(crate) fn room_on(sheet: &pb::Character, addition: &impl Message) -> Result<(), Refusal> {
+    let (name, fits) = (&sheet.name, sheet.encoded_len() + addition.encoded_len() <= MAX_SHEET_BYTES);
+    ensure!(
+        fits,
+        "ALL-08",
+        "{name}'s sheet would be larger than 1 MiB",
+        "remove something, or keep long text in notes"
+    );
+    Ok(())
+}
+
 fn check_message(message: &DynamicMessage) -> Result<(), Refusal> {
     message.fields().try_for_each(|(field, value)| check_value(&field, value))
 }
 
-fn check_value(field: &FieldDescriptor, value: &Value) -> Result<(), Refusal> {
+pub(crate) fn check_value(field: &FieldDescriptor, value: &Value) -> Result<(), Refusal> {
     let refuse =
         |fault: &str, hint: &str| Err(Refusal::invalid("ALL-08", format!("{} {fault}", reflect::flag(field)), hint));
     let size = match value {

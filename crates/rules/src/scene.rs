@@ -100,15 +100,14 @@ impl<'a> Scene<'a> {
         self.owned(name).and_then(|character| if self.is_gm() { Ok(character) } else { living(character) })
     }
 
+    /// A subject whose means change. A player cannot stock up between seeing the dice and choosing (ALL-07).
+    pub(crate) fn settled(&self, name: &str) -> Result<&'a Character, Refusal> {
+        self.subject(name).and_then(|character| if self.is_gm() { Ok(character) } else { decided(character) })
+    }
+
     /// A character that can let time pass: alive, with no choice pending (ALL-07) and not in the middle of something.
     pub(crate) fn idle(&self, name: &str) -> Result<&'a Character, Refusal> {
-        let character = self.owned(name).and_then(living)?;
-        if let Some(pb::Choice { question, options, .. }) = &character.choice {
-            let (name, options) = (&character.name, options.join(" or "));
-            let hint = format!("answer with `choose \"{name}\"` and {options}");
-            return Err(Refusal::by("ALL-07", format!("{name} has a choice to make first: {question}"), hint));
-        }
-        SystemId::of(character).busy(character).map_or(Ok(character), Err)
+        self.owned(name).and_then(living).and_then(free)
     }
 
     /// A character that can act: idle, not down (ALL-05), and under no condition that forbids it.
@@ -142,4 +141,17 @@ fn living(character: &Character) -> Result<&Character, Refusal> {
     let (name, life) = (&character.name, crate::words::life(character.life()));
     ensure!(character.is_alive(), "ALL-05", "{name} is {life}", "the GM can change that with `character life`");
     Ok(character)
+}
+
+/// Refuses a character with a choice pending (ALL-07).
+pub(crate) fn decided(character: &Character) -> Result<&Character, Refusal> {
+    let Some(pb::Choice { question, options, .. }) = &character.choice else { return Ok(character) };
+    let (name, options) = (&character.name, options.join(" or "));
+    let hint = format!("answer with `choose \"{name}\"` and {options}");
+    Err(Refusal::by("ALL-07", format!("{name} has a choice to make first: {question}"), hint))
+}
+
+/// Refuses a character with a choice pending, or in the middle of something.
+pub(crate) fn free(character: &Character) -> Result<&Character, Refusal> {
+    SystemId::of(decided(character)?).busy(character).map_or(Ok(character), Err)
 }

@@ -1,19 +1,23 @@
 //! Rolls and notes from the rest of the game, which share the ledger's audit trail.
 
-use domesday_dice::RolledTerm;
+use domesday_dice::{Expression, Rolled, RolledTerm};
 use domesday_schema::pb;
 
-use crate::{Decision, Plan, Refusal, Scene, rolling};
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, rolling};
 
 pub(crate) fn roll<'a>(command: &'a pb::RollDice, scene: &Scene<'a>) -> Decision<'a> {
     let expression = rolling::expression("ALL-04", &command.expression)?;
     let subject = (!command.character.is_empty()).then(|| scene.subject(&command.character)).transpose()?;
-    Ok(Plan::about(subject, move |turn| {
-        let rolled = turn.evaluate("ALL-04", "the roll", &expression);
-        let terms = rolled.terms.into_iter().map(term).collect();
-        let (understood, comment) = (expression.to_string(), expression.comment().to_owned());
-        turn.emit("ALL-04", pb::DiceTotalled { expression: understood, comment, terms, total: rolled.total });
-    }))
+    Ok(Plan::about(subject, move |turn| turn.announce("ALL-04", "the roll", &expression, expression.comment())))
+}
+
+impl Turn<'_> {
+    /// Rolls an expression that changes no sheet, and reports its total.
+    pub(crate) fn announce(&mut self, rule: Rule, purpose: &str, expression: &Expression, comment: &str) {
+        let Rolled { total, terms } = self.evaluate(rule, purpose, expression);
+        let (expression, terms) = (expression.to_string(), terms.into_iter().map(term).collect());
+        self.emit(rule, pb::DiceTotalled { expression, comment: comment.to_owned(), terms, total });
+    }
 }
 
 fn term(rolled: RolledTerm) -> pb::dice_totalled::Term {

@@ -56,6 +56,12 @@ pub(crate) trait System: Messages {
     fn check_settings(_settings: &pb::Settings) -> Result<(), Refusal> {
         Ok(())
     }
+    /// Refuses a sheet that its rules cannot work with, such as one with more dice spent than owned. A correction
+    /// must pass this, and so must every sheet that its own rules leave. It sees characters of every system, since
+    /// anyone may carry its items.
+    fn check_sheet(_character: &Character, _campaign: &Campaign) -> Result<(), Refusal> {
+        Ok(())
+    }
     /// How many of the ordinary item of this name share a slot, where the system says.
     fn per_slot(_item: &str) -> Option<u32> {
         None
@@ -215,6 +221,7 @@ impl SystemId {
         fn stakes(event: &pb::Event, stakes: &mut Stakes);
         fn default_settings(settings: &mut pb::Settings);
         fn check_settings(settings: &pb::Settings) -> Result<(), Refusal>;
+        fn check_sheet(character: &Character, campaign: &Campaign) -> Result<(), Refusal>;
         fn per_slot(item: &str) -> Option<u32>;
         fn busy(character: &Character) -> Option<Refusal>;
         fn choose<'a>(character: &'a Character, answer: &'a str, cited: Cited, scene: &Scene<'a>) -> Decision<'a>;

@@ -58,9 +58,19 @@ pub fn is_prose(field: &FieldDescriptor) -> bool {
     field.options().get_extension(&extension("prose")).as_bool() == Some(true)
 }
 
+/// Whether the field of a sheet is beyond the reach of corrections.
+pub fn is_fixed(field: &FieldDescriptor) -> bool {
+    field.options().get_extension(&extension("fixed")).as_bool() == Some(true)
+}
+
 /// The greatest size that the field's number may have.
 pub fn max(field: &FieldDescriptor) -> u32 {
-    field.options().get_extension(&extension("max")).as_u32().filter(|&max| max > 0).unwrap_or(1_000_000)
+    stated_max(field).unwrap_or(1_000_000)
+}
+
+/// The field's own `max` option.
+pub fn stated_max(field: &FieldDescriptor) -> Option<u32> {
+    field.options().get_extension(&extension("max")).as_u32().filter(|&max| max > 0)
 }
 
 /// The comment above the message or field of this full name, as one line.

@@ -53,6 +53,7 @@ impl FromStr for Expectation {
             _ if words.is_empty() => Err(format!("`{line}` names no words to look for")),
             ["refused"] => Ok(Self::Refused { rule: String::new(), words }),
             ["refused", rule] => Ok(Self::Refused { rule: rule.to_owned(), words }),
+            ["fired"] => Ok(Self::Fired { rule: String::new(), words }),
             ["misused"] => Ok(Self::Misused { words }),
             [rule] => Ok(Self::Fired { rule: rule.to_owned(), words }),
             _ => Err(format!("`{line}` is not an expectation")),
@@ -64,9 +65,12 @@ impl Expectation {
     /// The rule that this shows at work. That one did not fire shows nothing.
     pub fn shows(&self) -> Option<&str> {
         match self {
-            Self::Fired { rule, .. } | Self::Refused { rule, .. } | Self::Sheet { rule: Some(rule), .. } => Some(rule),
+            Self::Fired { rule, .. } | Self::Refused { rule, .. } | Self::Sheet { rule: Some(rule), .. } => {
+                Some(rule.as_str())
+            }
             _ => None,
         }
+        .filter(|rule| !rule.is_empty())
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use domesday_schema::pb::{self, Character, Life, Role, amendment};
-use domesday_schema::{CharacterId, GameTime};
+use domesday_schema::{CharacterId, GameTime, same_name};
 use prost::Message;
 pub use undo::UNDO_REACH;
 
@@ -184,6 +184,11 @@ impl Campaign {
     /// A character by the name that someone typed.
     pub fn find(&self, name: &str) -> Result<&Character, Refusal> {
         names::find("ALL-01", "character", name, self.characters(), |character| &character.name)
+    }
+
+    /// Whether a different character has this sheet's name.
+    pub(crate) fn has_namesake(&self, sheet: &Character) -> bool {
+        self.characters().any(|other| other.id != sheet.id && same_name(&other.name, &sheet.name))
     }
 
     pub(crate) fn next_character(&self) -> CharacterId {

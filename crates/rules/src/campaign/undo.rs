@@ -45,6 +45,11 @@ pub(crate) fn undo<'a>(command: &'a pb::Undo, scene: &Scene<'a>) -> Decision<'a>
         let message = format!("entry {} has since touched a character of entry {index}", later.index);
         return Err(Refusal::by("ALL-05", message, "undo that one first, or ask the GM to `correct` the sheet"));
     }
+    for sheet in play.before.iter().flat_map(|(_, sheet)| sheet) {
+        let (name, renamed) = (&sheet.name, campaign.character(sheet.id()).is_some_and(|now| now.name != sheet.name));
+        let taken = renamed && campaign.has_namesake(sheet);
+        ensure!(!taken, "ALL-01", "another character is now called \"{name}\"", "`correct` that one's name first");
+    }
     let bytes: usize = play.before.iter().flat_map(|(_, sheet)| sheet).map(|sheet| sheet.encoded_len()).sum();
     ensure!(bytes <= MAX_RESTORED_BYTES, "ALL-05", "entry {index} touched too much to undo", "`correct` the sheets");
 

@@ -4,7 +4,10 @@ use domesday_schema::pb::{self, Condition};
 use domesday_schema::same_name;
 
 use crate::time::RolledSpan;
-use crate::{Decision, Plan, Rule, Scene, Turn, names};
+use crate::{Decision, Plan, Rule, Scene, Turn, limits, names};
+
+/// The rule of a condition that someone typed in. Whatever its name, no system's timer or effect hangs on it.
+const BY_HAND: Rule = "ALL-04";
 
 impl Turn<'_> {
     /// Gives a living subject a condition.
@@ -26,7 +29,11 @@ impl Turn<'_> {
         let condition = self.sheet().conditions[place].clone();
         let name = &condition.name;
         self.record(rule.clone(), pb::ConditionEnded { name: name.clone(), place: place as u32 }.into());
-        if self.sheet().condition(name).is_none() && self.sheet().timer(name).is_some() {
+        if condition.rule == BY_HAND {
+            return;
+        }
+        let remains = self.sheet().conditions.iter().any(|own| own.rule != BY_HAND && same_name(&own.name, name));
+        if !remains && self.sheet().timer(name).is_some() {
             self.record(rule, pb::TimerStopped { name: name.clone() }.into());
         }
         self.system().condition_ended(self, &condition);
@@ -38,9 +45,10 @@ pub(crate) fn add<'a>(command: &'a pb::AddCondition, scene: &Scene<'a>) -> Decis
     let character = scene.subject(&command.character)?;
     let name = names::fresh("ALL-04", "condition", &command.condition)?;
     let lasts = RolledSpan::parse("ALL-04", &command.lasts)?;
+    limits::room_on(character, command)?;
     Ok(Plan::on(character, move |turn| {
         let until = lasts.as_ref().map_or(0, |lasts| lasts.end(turn, "ALL-04").0);
-        turn.afflict("ALL-04", Condition { until, note: command.description.clone(), ..Condition::named(name) });
+        turn.afflict(BY_HAND, Condition { until, note: command.description.clone(), ..Condition::named(name) });
     }))
 }
 

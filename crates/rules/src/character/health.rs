@@ -1,9 +1,10 @@
 //! Hit points, and leaving play (ALL-05).
 
+use domesday_dice::Expression;
 use domesday_schema::pb::{self, Life};
 
 use crate::refusal::ensure;
-use crate::{Decision, Plan, Rule, Scene, Turn, rolling, words};
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, rolling, words};
 
 impl Turn<'_> {
     /// Deals damage of some `kind`, which may be empty. Hit points stop at 0.
@@ -34,9 +35,16 @@ impl Turn<'_> {
     }
 }
 
+fn stated(text: &str) -> Result<Expression, Refusal> {
+    let amount = rolling::expression("ALL-05", text)?;
+    let counts = rolling::dice_in(&amount) > 0 || amount.roll(&mut |_| 1).total > 0;
+    ensure!(counts, "ALL-05", "an amount of {amount} changes nothing", "give 1 or more, to `damage` or to `heal`");
+    Ok(amount)
+}
+
 pub(crate) fn damage<'a>(command: &'a pb::Damage, scene: &Scene<'a>) -> Decision<'a> {
     scene.bystander(&command.character)?;
-    let (character, amount) = (scene.subject(&command.character)?, rolling::expression("ALL-05", &command.amount)?);
+    let (character, amount) = (scene.subject(&command.character)?, stated(&command.amount)?);
     Ok(Plan::on(character, move |turn| {
         let amount = turn.amount("ALL-05", "damage", &amount);
         turn.damage("ALL-05", amount, command.kind.trim());
@@ -44,7 +52,7 @@ pub(crate) fn damage<'a>(command: &'a pb::Damage, scene: &Scene<'a>) -> Decision
 }
 
 pub(crate) fn heal<'a>(command: &'a pb::Heal, scene: &Scene<'a>) -> Decision<'a> {
-    let (character, amount) = (scene.subject(&command.character)?, rolling::expression("ALL-05", &command.amount)?);
+    let (character, amount) = (scene.settled(&command.character)?, stated(&command.amount)?);
     if command.meal {
         scene.forbid(character, "no healing from meals", "heal from a meal")?;
     }

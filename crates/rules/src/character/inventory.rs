@@ -4,7 +4,7 @@ use domesday_schema::pb::{self, Character, Item};
 use domesday_schema::same_name;
 
 use crate::refusal::ensure;
-use crate::{Decision, Plan, Refusal, Rule, Scene, SystemId, Turn, names};
+use crate::{Decision, Plan, Refusal, Rule, Scene, SystemId, Turn, limits, names};
 
 /// The carried item that someone named.
 pub(crate) fn find<'a>(rule: Rule, character: &'a Character, name: &str) -> Result<&'a Item, Refusal> {
@@ -77,17 +77,19 @@ impl Turn<'_> {
 }
 
 pub(crate) fn give<'a>(command: &'a pb::Give, scene: &Scene<'a>) -> Decision<'a> {
-    let character = scene.subject(&command.character)?;
+    let character = scene.settled(&command.character)?;
     let item = new_item(&command.item.clone().unwrap_or_default(), SystemId::of(character))?;
+    limits::room_on(character, &item)?;
     Ok(Plan::on(character, move |turn| drop(turn.gain("ALL-05", item.clone()))))
 }
 
 pub(crate) fn take<'a>(command: &'a pb::Take, scene: &Scene<'a>) -> Decision<'a> {
-    let holder = scene.subject(&command.character)?;
+    let holder = scene.settled(&command.character)?;
     let (item, count) = (find("ALL-05", holder, &command.item)?, command.count.unwrap_or(1));
     ensure!(count > 0, "ALL-05", "taking 0 takes nothing", "give --count 1 or more");
     require("ALL-05", holder, &item.name, count)?;
     let receiver = (!command.to.is_empty()).then(|| scene.bystander(&command.to)).transpose()?;
+    receiver.map_or(Ok(()), |receiver| limits::room_on(receiver, item))?;
     Ok(Plan::on(holder, move |turn| {
         turn.lose("ALL-05", &item.name, count);
         if let Some(receiver) = receiver {

@@ -73,13 +73,19 @@ impl Turn<'_> {
     }
 }
 
+fn stated(text: &str, scene: &Scene<'_>) -> Result<i64, Refusal> {
+    let amount = parse(text, scene.settings())?;
+    ensure!(amount > 0, "ALL-05", "no money changes hands", "give 1 cp or more");
+    Ok(amount)
+}
+
 pub(crate) fn earn<'a>(command: &'a pb::Earn, scene: &Scene<'a>) -> Decision<'a> {
-    let (character, amount) = (scene.subject(&command.character)?, parse(&command.amount, scene.settings())?);
+    let (character, amount) = (scene.settled(&command.character)?, stated(&command.amount, scene)?);
     Ok(Plan::on(character, move |turn| turn.earn("ALL-05", amount)))
 }
 
 pub(crate) fn pay<'a>(command: &'a pb::Pay, scene: &Scene<'a>) -> Decision<'a> {
-    let (payer, amount) = (scene.subject(&command.character)?, parse(&command.amount, scene.settings())?);
+    let (payer, amount) = (scene.settled(&command.character)?, stated(&command.amount, scene)?);
     afford("ALL-05", payer, amount, scene.settings())?;
     let payee = (!command.to.is_empty()).then(|| scene.bystander(&command.to)).transpose()?;
     Ok(Plan::on(payer, move |turn| {

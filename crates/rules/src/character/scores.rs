@@ -29,7 +29,7 @@ impl Turn<'_> {
 }
 
 pub(crate) fn adjust<'a>(command: &'a pb::Adjust, scene: &Scene<'a>) -> Decision<'a> {
-    let (character, by) = (scene.subject(&command.character)?, command.by);
+    let (character, by) = (scene.settled(&command.character)?, command.by);
     let scores = character.attributes.iter().map(|attribute| attribute.name.as_str()).chain(["xp", "max-hp"]);
     let score = names::find("ALL-05", "score", &command.score, scores, |name| name)?;
     ensure!(by != 0, "ALL-05", "a change of 0 changes nothing", "give a number such as 2 or -1");

@@ -3,7 +3,7 @@
 use domesday_schema::pb::{self, Character, Spell};
 
 use crate::refusal::ensure;
-use crate::{Refusal, Rule, Turn, names};
+use crate::{Refusal, Rule, Turn, limits, names};
 
 /// The known spell that someone named.
 pub(crate) fn find<'a>(character: &'a Character, name: &str) -> Result<&'a Spell, Refusal> {
@@ -22,7 +22,8 @@ pub(crate) fn fresh(
 ) -> Result<Spell, Refusal> {
     let (who, name) = (&character.name, names::fresh("ALL-01", "spell", name)?);
     ensure!(character.spell(name).is_none(), "ALL-01", "{who} already knows \"{name}\"", "give a new spell a new name");
-    Ok(Spell { name: name.to_owned(), description: description.to_owned(), system: Some(part) })
+    let spell = Spell { name: name.to_owned(), description: description.to_owned(), system: Some(part) };
+    limits::room_on(character, &spell).map(|()| spell)
 }
 
 impl Turn<'_> {

@@ -19,10 +19,15 @@ pub(crate) struct Found<'a> {
 type Special<'a> = &'a mut dyn FnMut(&mut Turn<'_>, Found<'_>);
 
 impl<'a> Turn<'a> {
-    /// Rolls the table's own die, and consults it.
+    /// Rolls the table's own dice, and consults it.
     pub(crate) fn roll_on(&mut self, rule: Rule, table: &str, special: Special<'_>) {
-        let result = self.total(rule, table, (1, self.table(table).sides()));
-        self.consult(rule, table, result.into(), special);
+        let result = self.roll_for(rule, self.table(table));
+        self.consult(rule, table, result, special);
+    }
+
+    fn roll_for(&mut self, rule: Rule, table: &Table) -> i64 {
+        let (dice, offset) = table.dice();
+        i64::from(self.total(rule, &table.name, dice)) + offset
     }
 
     /// Carries out the table's row for `result`: its dice, damage, attributes, condition and special, then the table
@@ -35,7 +40,7 @@ impl<'a> Turn<'a> {
             let Some(next) = self.campaign.table(&row.source.then.to_lowercase()).filter(|_| link < CHAIN) else {
                 return;
             };
-            (table, result) = (next, self.total(rule, &next.name, (1, next.sides())).into());
+            (table, result) = (next, self.roll_for(rule, next));
         }
     }
 
@@ -53,7 +58,7 @@ impl<'a> Turn<'a> {
         let text = if table.built_in { String::new() } else { row.source.text.clone() };
         self.emit(rule, pb::RowFound { table: table.name.clone(), result, dice: dice.clone(), text });
         if self.subject().is_none() {
-            return;
+            return self.report(row);
         }
         if let Some(damage) = &row.damage {
             let damage = self.amount(rule, "damage", damage);
@@ -72,6 +77,16 @@ impl<'a> Turn<'a> {
         }
         if !row.source.special.is_empty() {
             special(self, Found { special: &row.source.special, dice: &dice });
+        }
+    }
+
+    /// ALL-10: what the row does to someone who is not in the ledger.
+    fn report(&mut self, row: &Row) {
+        row.damage.iter().for_each(|damage| self.announce("ALL-10", "damage", damage, "damage"));
+        row.attributes.iter().for_each(|(attribute, change)| self.announce("ALL-10", attribute, change, attribute));
+        if let Some(duration) = &row.duration {
+            let comment = format!("{} of {}", duration.unit, row.source.condition);
+            self.announce("ALL-10", "the duration", &duration.count, &comment);
         }
     }
 }

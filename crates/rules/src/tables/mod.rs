@@ -7,12 +7,16 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use consult::Found;
 use domesday_schema::pb;
+use prost::Message;
 use row::Row;
 
 use crate::refusal::ensure;
-use crate::{Campaign, Decision, Plan, Refusal, Scene, SystemId, names};
+use crate::rolling::Handful;
+use crate::{Campaign, Decision, MAX_COMMAND_BYTES, Plan, Refusal, Scene, SystemId, names};
 
 const MAX_ROWS: usize = 1000;
+/// A table that starts above this is numbered from there, as 11-20 is, and is not the sum of so many dice.
+const MAX_TABLE_DICE: u32 = 6;
 
 /// A table whose rows have been read and checked. They are in order, and there is at least one.
 #[derive(Debug)]
@@ -51,14 +55,10 @@ impl Table {
         ensure!(rows.len() <= MAX_ROWS, "ALL-09", "the table has more than 1,000 rows", "join some rows");
         rows.sort_by_key(|row| row.from);
         for (row, next) in rows.iter().zip(&rows[1..]) {
-            let (first, second, hint) = (&row.source.range, &next.source.range, "give each result just one row");
-            ensure!(row.to < next.from, "ALL-09", "the rows for {first} and {second} overlap", "{hint}");
-            ensure!(
-                row.to + 1 == next.from,
-                "ALL-09",
-                "there is a gap between the rows for {first} and {second}",
-                "{hint}"
-            );
+            let (shared, hint) = (next.from, "give each result just one row");
+            ensure!(row.to < next.from, "ALL-09", "{row} and {next} overlap at {shared}", "{hint}");
+            let after = row.to + 1;
+            ensure!(after == next.from, "ALL-09", "there is a gap at {after}, between {row} and {next}", "{hint}");
         }
         Ok(Self { name: name.to_owned(), rows, built_in: false })
     }
@@ -92,10 +92,18 @@ impl Table {
         &self.rows[self.rows.partition_point(|row| row.to < result).min(self.rows.len() - 1)]
     }
 
-    /// The sides of the die that is rolled on it.
+    /// Its highest result. A row that is open at the top counts as its start.
     pub(crate) fn sides(&self) -> u32 {
         let last = &self.rows[self.rows.len() - 1];
-        (if last.to == i64::MAX { last.from } else { last.to }).max(1) as u32
+        (if last.to == i64::MAX { last.from } else { last.to }) as u32
+    }
+
+    /// The dice that are rolled on it, and what is added to them: 2-12 is 2d6, and 0-9 is a d10 less 1.
+    fn dice(&self) -> (Handful, i64) {
+        match (self.rows[0].from as u32, self.sides()) {
+            (count @ 2..=MAX_TABLE_DICE, top) if top > count && top.is_multiple_of(count) => ((count, top / count), 0),
+            (bottom, top) => ((1, top - bottom + 1), i64::from(bottom) - 1),
+        }
     }
 }
 
@@ -137,7 +145,9 @@ pub(crate) fn set<'a>(command: &'a pb::SetTable, scene: &Scene<'a>) -> Decision<
             || then.to_lowercase() == table.name;
         ensure!(known, "ALL-09", "the row for {range} leads to \"{then}\", which is no table", "set that table first");
     }
-    Ok(Plan::new(move |turn| turn.emit("ALL-09", table.source())))
+    let source = table.source();
+    ensure!(source.encoded_len() <= MAX_COMMAND_BYTES, "ALL-09", "the table is larger than 1 MiB", "shorten its rows");
+    Ok(Plan::new(move |turn| turn.emit("ALL-09", source.clone())))
 }
 
 /// A row's `special` belongs to the rule that rolls on its table, so it is not carried out here.

@@ -1,5 +1,7 @@
 //! Reading one row of a table.
 
+use std::fmt;
+
 use domesday_dice::Expression;
 use domesday_schema::pb;
 
@@ -7,13 +9,17 @@ use crate::time::RolledSpan;
 use crate::{Refusal, rolling};
 
 const MAX_RESULT: i64 = 1_000_000;
-/// With a chain of 20 tables, this bounds the dice in one entry.
-const MAX_DICE_PER_ROW: usize = 10;
+// One entry may carry out a hundred rows, and records the dice and the text of each.
+const MAX_ROLLS: usize = 10;
+const MAX_DICE: usize = 100;
+const MAX_TEXT_CHARS: usize = 2000;
 
 /// A row whose range, dice and duration have been read.
 #[derive(Clone, Debug)]
 pub(super) struct Row {
     pub source: pb::Row,
+    /// Its place among the rows that it was written with, from 1.
+    place: usize,
     pub from: i64,
     /// `i64::MAX` where the row is open at the top.
     pub to: i64,
@@ -24,23 +30,33 @@ pub(super) struct Row {
     pub attributes: Vec<(String, Expression)>,
 }
 
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "row {} ({})", self.place, self.source.range)
+    }
+}
+
 impl Row {
     /// Reads rows, and names the first that is wrong.
     pub fn read_all(rows: &[pb::Row]) -> Result<Vec<Self>, Refusal> {
         let read = |(place, row): (usize, &pb::Row)| {
             let located = |refusal: Refusal| format!("row {} ({}): {}", place + 1, row.range, refusal.message);
-            Self::read(row).map_err(|refusal| Refusal::invalid("ALL-09", located(refusal.clone()), refusal.hint))
+            Self::read(place + 1, row)
+                .map_err(|refusal| Refusal::invalid("ALL-09", located(refusal.clone()), refusal.hint))
         };
         rows.iter().enumerate().map(read).collect()
     }
 
-    fn read(source: &pb::Row) -> Result<Self, Refusal> {
+    fn read(place: usize, source: &pb::Row) -> Result<Self, Refusal> {
         let fault = |message: &str, hint: &str| Refusal::invalid("ALL-09", message, hint);
         let (from, to) = range(&source.range).ok_or_else(|| fault("that is not a range", "write 4, 1-3, 00 or 19+"))?;
         if source.text.trim().is_empty() {
             return Err(fault("it has no text", "say what happens"));
         }
-        if source.dice.len() + source.attributes.len() > MAX_DICE_PER_ROW {
+        if source.text.chars().nth(MAX_TEXT_CHARS).is_some() {
+            return Err(fault("its text is longer than 2,000 characters", "shorten it"));
+        }
+        if source.dice.len() + source.attributes.len() > MAX_ROLLS {
             return Err(fault("it has more than 10 rolls", "lead on to another table with `then`"));
         }
         if source.condition.is_empty() && !(source.duration.is_empty() && source.effects.is_empty()) {
@@ -51,8 +67,9 @@ impl Row {
                 signed(text).ok_or_else(|| fault("that is not a change of an attribute", "write STR -1"))?;
             Ok((name.to_owned(), dice(change.trim_start_matches('+'))?))
         };
-        Ok(Self {
+        let row = Self {
             source: source.clone(),
+            place,
             from,
             to,
             dice: source.dice.iter().map(|text| dice(text)).collect::<Result<_, _>>()?,
@@ -60,7 +77,12 @@ impl Row {
             duration: RolledSpan::parse("ALL-09", &source.duration)?,
             effects: source.effects.iter().map(|text| effect(text)).collect(),
             attributes: source.attributes.iter().map(attribute).collect::<Result<_, Refusal>>()?,
-        })
+        };
+        let rolls = row.dice.iter().chain(&row.damage).chain(row.attributes.iter().map(|(_, change)| change));
+        if rolls.chain(row.duration.iter().map(|span| &span.count)).map(rolling::dice_in).sum::<usize>() > MAX_DICE {
+            return Err(fault("it rolls more than 100 dice", "roll fewer, and multiply"));
+        }
+        Ok(row)
     }
 
     /// What is left of this row where `other` does not cover it.
@@ -84,17 +106,18 @@ fn dice(text: &str) -> Result<Expression, Refusal> {
     rolling::expression("ALL-09", text)
 }
 
-/// Reads "4", "1-3", "01–05", "96-00" or "19+". On percentile dice "00" is 100.
+/// Reads "4", "1-3", "01–05", "96-00" or "19+". On percentile dice "00" is 100, unless a range starts with it.
 fn range(text: &str) -> Option<(i64, i64)> {
     let number = |text: &str| match text.trim() {
         "00" => Some(100),
         digits => digits.parse().ok().filter(|number| (0..=MAX_RESULT).contains(number)),
     };
-    if let Some(from) = text.trim().strip_suffix('+') {
+    if let Some(from) = ["+", "or more"].iter().find_map(|open| text.trim().strip_suffix(open)) {
         return Some((number(from)?, i64::MAX));
     }
     let (from, to) = text.split_once(['-', '–', '—', '−']).or(text.split_once(" to ")).unwrap_or((text, text));
-    Some((number(from)?, number(to)?)).filter(|(from, to)| from <= to)
+    let from = if from.trim() == "00" && to.trim() != "00" { 0 } else { number(from)? };
+    Some((from, number(to)?)).filter(|(from, to)| from <= to)
 }
 
 /// Splits "saves -1" into its name and its signed part.

@@ -38,11 +38,17 @@ pub(crate) fn next_at(now: GameTime, time_of_day: Duration) -> GameTime {
     if today < now { today + DAY } else { today }
 }
 
-/// Reads a time of day, such as "06:00" or "22:15:30", as the time since midnight.
+/// Reads a time of day, such as "06:00", "22:15:30" or "6:00 PM", as the time since midnight.
 pub(crate) fn time_of_day(rule: Rule, text: &str) -> Result<Duration, Refusal> {
-    let mut parts = text.trim().split(':').map(|part| part.parse::<u64>().ok());
+    let lower = text.trim().to_lowercase();
+    let half = [("am", 0), ("pm", 12)].into_iter().find_map(|(word, start)| Some((lower.strip_suffix(word)?, start)));
+    let mut parts =
+        half.map_or(lower.as_str(), |(clock, _)| clock).trim().split(':').map(|part| part.parse::<u64>().ok());
     match (parts.next(), parts.next(), parts.next().unwrap_or(Some(0)), parts.next()) {
-        (Some(Some(hour @ ..24)), Some(Some(minute @ ..60)), Some(second @ ..60), None) => {
+        (Some(Some(hour @ ..24)), Some(Some(minute @ ..60)), Some(second @ ..60), None)
+            if half.is_none() || hour <= 12 =>
+        {
+            let hour = half.map_or(hour, |(_, start)| start + hour % 12);
             Ok(Duration::from_secs(hour * 3600 + minute * 60 + second))
         }
         _ => Err(Refusal::invalid(rule, format!("\"{text}\" is not a time of day"), "write it as 06:00 or 22:30")),
@@ -113,8 +119,8 @@ pub fn show(span: Duration) -> String {
 /// How long a condition lasts, such as "1d6 rounds" or "24 hours".
 #[derive(Clone, Debug)]
 pub(crate) struct RolledSpan {
-    count: Expression,
-    unit: String,
+    pub count: Expression,
+    pub unit: String,
 }
 
 impl RolledSpan {

@@ -9,7 +9,7 @@ use domesday_schema::{CharacterId, GameTime};
 
 use super::{DAY, YEAR};
 use crate::refusal::ensure;
-use crate::{Decision, Plan, Refusal, Rule, Scene, Turn};
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, scene};
 
 const MAX_YEARS: u32 = 10;
 const MAX_ROLLS: u64 = 10_000;
@@ -47,7 +47,7 @@ pub(crate) fn check<'a>(group: impl IntoIterator<Item = (&'a Character, Duration
         let end = (character.now() + span).0;
         for timer in character.timers.iter().filter(|timer| timer.due <= end) {
             let every = if timer.daily { DAY.as_secs() } else { timer.every };
-            rolls += 1 + (end - timer.due).checked_div(every).unwrap_or(0);
+            rolls += 1 + (end - timer.due.max(character.clock)).checked_div(every).unwrap_or(0);
         }
     }
     ensure!(
@@ -176,6 +176,10 @@ pub(crate) fn advance<'a>(command: &'a pb::Advance, scene: &Scene<'a>) -> Decisi
     let earliest =
         earliest.ok_or_else(|| Refusal::by("ALL-02", "nobody is alive to pass the time", "create a character"))?;
     let end = end_of_wait(&command.time, &command.until, earliest, scene)?;
+    group
+        .iter()
+        .filter(|character| character.now() < end)
+        .try_for_each(|character| scene::free(character).map(drop))?;
     check(group.iter().map(|&character| (character, end - character.now())))?;
     Ok(Plan::new(move |turn| pass_together(turn, &group, end)))
 }

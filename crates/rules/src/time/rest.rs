@@ -40,7 +40,9 @@ pub(crate) fn check_rest<'a>(
     scene: &Scene<'a>,
 ) -> Result<(&'a Character, GameTime, Option<Expression>), Refusal> {
     let character = scene.idle(&command.character)?;
-    Ok((character, end_of_rest(character.now(), scene.settings()), healing(&command.heal)?))
+    let end = end_of_rest(character.now(), scene.settings());
+    super::passing::check([(character, end - character.now())])?;
+    Ok((character, end, healing(&command.heal)?))
 }
 
 pub(crate) fn rest<'a>(command: &'a pb::Rest, scene: &Scene<'a>) -> Decision<'a> {

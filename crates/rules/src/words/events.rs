@@ -85,6 +85,10 @@ fn tell_change(change: &change::Kind, who: &str, campaign: &Campaign) -> String 
         }
         Kind::Choice(choice) => format!("{who} must choose: {} ({})", choice.question, choice.options.join(" or ")),
         Kind::ChoiceClosed(_) => format!("{who}'s choice is made"),
+        Kind::Correction(pb::Corrected { label, before, after, reason, value, .. }) => match value {
+            Some(_) => format!("Correction: {who}'s {label} was {before} and is now {after}, because {reason:?}"),
+            None => format!("Correction: {who}'s {label} is removed, because {reason:?}"),
+        },
         own => system::tell_change(own, who, campaign),
     }
 }

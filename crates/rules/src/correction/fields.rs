@@ -1,0 +1,114 @@
+//! Everything on a sheet that a correction can reach, under the name that a GM would give it.
+
+use std::collections::HashMap;
+
+use domesday_schema::pb::Character;
+use domesday_schema::pb::corrected::Step;
+use domesday_schema::reflect;
+use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
+
+use crate::{Refusal, limits, names};
+
+/// What the sheet and other commands call some of the shared fields.
+const ALIASES: [(&str, &str); 3] = [("hit points", "hp"), ("xp", "experience"), ("time", "clock")];
+
+/// Something that `correct` can set, or else remove.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name, such as "hp", "Might" or "Rope count".
+    pub label: String,
+    /// It is for `--remove`, and takes no value.
+    pub removes: bool,
+    /// Its descriptor.
+    pub descriptor: FieldDescriptor,
+    pub(super) path: Vec<Step>,
+    /// `None` for the place at the end of a list.
+    pub(super) value: Option<Value>,
+}
+
+/// All that `correct` reaches on this sheet. Where two would share a label, the later one is numbered.
+pub fn fields(character: &Character) -> Vec<Field> {
+    let mut found = Vec::new();
+    gather(&reflect::dynamic(character), "", &[], &mut found);
+    let mut seen = HashMap::new();
+    for field in &mut found {
+        let times = seen.entry((plain(&field.label), field.removes)).and_modify(|times| *times += 1).or_insert(1);
+        if *times > 1 {
+            field.label = format!("{} {times}", field.label);
+        }
+    }
+    found
+}
+
+pub(super) fn find(character: &Character, typed: &str, removing: bool) -> Result<Field, Refusal> {
+    let wanted = fields(character).into_iter().filter(|field| field.removes == removing);
+    let keyed: Vec<_> = wanted.map(|field| (plain(&field.label), field)).collect();
+    let typed = plain(typed);
+    let typed = ALIASES.iter().find(|(alias, _)| *alias == typed).map_or(typed.as_str(), |(_, own)| own);
+    let what = format!("{} on {}'s sheet", if removing { "thing to remove" } else { "field" }, character.name);
+    names::find("ALL-05", &what, typed, &keyed, |(key, _)| key).map(|(_, field)| field.clone())
+}
+
+/// A label without the case and the punctuation that people vary: "Max HP" is "max-hp", "Rope.count" is "rope count".
+fn plain(label: &str) -> String {
+    let words = label.split([' ', '-', '_', '.']).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn gather(message: &DynamicMessage, owner: &str, way: &[Step], found: &mut Vec<Field>) {
+    let reachable: Vec<_> = message.descriptor().fields().filter(|field| !reflect::is_fixed(field)).collect();
+    // Where all else is fixed, the owner's name is enough: "Might", not "Might score".
+    let alone = reachable.len() == 1 && message.descriptor().fields().len() > 1 && !owner.is_empty();
+    for descriptor in reachable {
+        let label = if alone { owner.to_owned() } else { under(owner, &reflect::flag(&descriptor)) };
+        let path = |place: Option<usize>| {
+            [way, &[Step { field: descriptor.number(), place: place.map(|place| place as u32) }]].concat()
+        };
+        let field = |label: &str, place, value: Option<&Value>, removes| Field {
+            label: label.to_owned(),
+            removes,
+            descriptor: descriptor.clone(),
+            path: path(place),
+            value: value.cloned(),
+        };
+        let oneof = descriptor.containing_oneof().filter(|oneof| !oneof.is_synthetic());
+        match &*message.get_field(&descriptor) {
+            Value::List(members) => {
+                for (place, member) in members.iter().enumerate() {
+                    let label = member_label(&descriptor, member, owner, place);
+                    found.push(field(&label, Some(place), None, true));
+                    match member {
+                        Value::Message(member) => gather(member, &label, &path(Some(place)), found),
+                        member => found.push(field(&label, Some(place), Some(member), false)),
+                    }
+                }
+                if descriptor.kind().as_message().is_none() && members.len() < limits::MAX_LIST {
+                    found.push(field(&label, Some(members.len()), None, false));
+                }
+            }
+            // A oneof says what kind of thing this is, which no correction changes.
+            _ if oneof.is_some() && !message.has_field(&descriptor) => {}
+            Value::Message(part) if oneof.is_some() => gather(part, owner, &path(None), found),
+            Value::Message(part) if message.has_field(&descriptor) => {
+                found.push(field(&label, None, None, true));
+                gather(part, &label, &path(None), found);
+            }
+            Value::Message(_) => {}
+            value => found.push(field(&label, None, Some(value), false)),
+        }
+    }
+}
+
+/// A member goes by its own name, or a word by its list and itself, or else by its list and its place.
+fn member_label(list: &FieldDescriptor, member: &Value, owner: &str, place: usize) -> String {
+    let name = member.as_message().and_then(|member| Some(member.get_field_by_name("name")?.as_str()?.to_owned()));
+    let own = match member {
+        Value::String(_) | Value::EnumNumber(_) => reflect::text(list, member),
+        _ => (place + 1).to_string(),
+    };
+    under(owner, &name.unwrap_or_else(|| under(&reflect::flag(list), &own)))
+}
+
+fn under(owner: &str, name: &str) -> String {
+    format!("{owner} {name}").trim().to_owned()
+}

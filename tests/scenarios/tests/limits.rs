@@ -1,0 +1,146 @@
+//! ALL-08: each limit that the rules enforce, just under and just past.
+
+use domesday_dice::SeededDice;
+use domesday_rules::{Campaign, MAX_COMMAND_BYTES, UNDO_REACH};
+use domesday_scenarios::{Failure, Table, folder};
+use domesday_schema::pb;
+use prost::Message;
+
+fn table() -> Table {
+    let mut table = Table::default();
+    type_in(&mut table, "character create Morwen --system demons").unwrap();
+    table
+}
+
+fn send(table: &mut Table, command: &pb::Command) -> Result<(), String> {
+    table.play(command, Some(&mut SeededDice::new([7; 32]))).map_err(|failure| match failure {
+        Failure::Refused(refusal) => refusal.message,
+        Failure::Misused(message) => message,
+    })
+}
+
+fn type_in(table: &mut Table, line: &str) -> Result<(), String> {
+    let command = table.parse(line, folder()).unwrap();
+    send(table, &command)
+}
+
+/// The line works with `limit`, and with one more is refused in these words.
+#[track_caller]
+fn holds(table: &Table, limit: usize, words: &str, line: impl Fn(usize) -> String) {
+    assert_eq!(type_in(&mut table.clone(), &line(limit)), Ok(()));
+    refused(type_in(&mut table.clone(), &line(limit + 1)), words);
+}
+
+#[track_caller]
+fn refused(result: Result<(), String>, words: &str) {
+    let message = result.expect_err("it is past the limit");
+    assert!(message.contains(words), "{message}");
+}
+
+fn altered(alter: impl FnOnce(&mut pb::Campaign)) -> Table {
+    let mut table = table();
+    let mut snapshot = table.campaign.snapshot(Clone::clone);
+    alter(&mut snapshot);
+    table.campaign = Campaign::from(snapshot);
+    table
+}
+
+#[test]
+fn text_and_numbers() {
+    let table = &table();
+    holds(table, 200, "longer than 200 characters", |n| format!("give Morwen {}", "é".repeat(n)));
+    holds(table, 64 << 10, "longer than 64 KiB", |n| format!("note {}", "a".repeat(n)));
+    holds(table, 1_000_000, "limit of 1000000", |n| format!("give Morwen Nail --count {n}"));
+    holds(table, 1_000_000, "limit of 1000000", |n| format!("adjust Morwen max-hp -{n}"));
+    holds(table, 1000, "limit of 1000", |n| format!("give Morwen Boat --slots {n}"));
+    holds(table, 365, "limit of 365", |n| format!("invite Ana --days {n}"));
+    holds(table, 3600, "limit of 3600", |n| format!("settings set --round-seconds {n}"));
+    holds(table, 1_000_000_000, "not an amount", |n| format!("earn Morwen {n}gp"));
+    holds(table, 1000, "more than 1,000 values", |n| format!("advance 1h {}", "--who Morwen ".repeat(n)));
+    refused(type_in(&mut table.clone(), "give Morwen 'Rope\u{1b}[2J'"), "control character");
+}
+
+#[test]
+fn expressions() {
+    let table = &table();
+    holds(table, 1000, "more than 1000 dice", |n| format!("roll {n}d6"));
+    holds(table, 1_000_000, "more than 1000000 sides", |n| format!("roll d{n}"));
+    holds(table, 32, "more than 32 deep", |n| format!("roll '{}d6{}'", "(".repeat(n), ")".repeat(n)));
+    holds(table, 1000, "longer than 1000 characters", |n| format!("roll 'd6 #{}'", "a".repeat(n - 4)));
+}
+
+#[test]
+fn time_passed_and_rolls_falling_due() {
+    holds(&table(), 3650 * 86_400, "at most 10 years", |n| format!("wait Morwen {n}s"));
+    holds(&table(), 3650, "at most 10 years", |n| format!("advance {n}d"));
+    let mut ticking = altered(|campaign| {
+        let due = campaign.characters[0].clock + 1;
+        campaign.characters[0].timers.push(pb::Timer { name: "tick".to_owned(), due, every: 1, ..Default::default() });
+    });
+    holds(&ticking, 10_000, "10001 rolls would fall due", |n| format!("wait Morwen {n}s"));
+    refused(type_in(&mut ticking, "rest Morwen"), "86400 rolls would fall due");
+    // Time that a correction skips does not count.
+    type_in(&mut ticking, "correct Morwen clock 'day 9' --reason travel").unwrap();
+    assert_eq!(type_in(&mut ticking, "wait Morwen 1m"), Ok(()));
+}
+
+#[test]
+fn tables() {
+    let mut table = table();
+    let row = |fields: String| format!("table set t --row '1, {fields}'");
+    holds(&table, 2000, "longer than 2,000", |n| row(format!("text={}", "a".repeat(n))));
+    holds(&table, 10, "more than 10 rolls", |n| row(format!("text=a{}", ", dice=d6".repeat(n))));
+    holds(&table, 99, "more than 100 dice", |n| row(format!("text=a, dice={n}d6, damage=d4")));
+    holds(&table, 1_000_000, "not a range", |n| format!("table set t --row '1-{n}, text=a'"));
+    let rows = |from, to, text: &str| (from..=to).map(|n| format!(" --row {n},text={text}")).collect::<String>();
+    type_in(&mut table, &format!("table set t {}", rows(1, 999, "a"))).unwrap();
+    holds(&table, 1000, "more than 1,000 rows", |n| format!("table set t --add {}", rows(1000, n, "a")));
+    // One wide row is cut into many, each with its own copy of the text.
+    type_in(&mut table, &format!("table set t --row 1-1000,text={}", "龍".repeat(2000))).unwrap();
+    let cuts = |n| (1..=n).map(|n| format!(" --row {},text=a", n * 2)).collect::<String>();
+    holds(&table, 173, "larger than 1 MiB", |n| format!("table set t --add {}", cuts(n)));
+}
+
+#[test]
+fn the_size_of_a_command() {
+    let item = pb::NewItem { name: "Map".to_owned(), description: "a".repeat(64 << 10), ..Default::default() };
+    let character = Some(pb::NewCharacter { name: "Odo".to_owned(), items: vec![item; 15], ..Default::default() });
+    #[allow(clippy::needless_update)]
+    let mut command = pb::Command::of(pb::demons::Create { character, ..Default::default() });
+    command.remark = "a".repeat(20_000);
+    command.remark += &"a".repeat(MAX_COMMAND_BYTES - command.encoded_len());
+    assert_eq!(send(&mut table(), &command), Ok(()));
+    command.remark.push('a');
+    refused(send(&mut table(), &command), "larger than 1 MiB");
+}
+
+#[test]
+fn the_size_of_a_sheet() {
+    let mut table = table();
+    let give = |n| format!("give Morwen Map{n} --description {}", "a".repeat(64 << 10));
+    (1..=15).for_each(|n| type_in(&mut table, &give(n)).unwrap());
+    refused(type_in(&mut table, &give(16)), "sheet would be larger than 1 MiB");
+    assert_eq!(type_in(&mut table, "undo"), Ok(()));
+}
+
+#[test]
+fn characters_and_seats() {
+    let mut table = altered(|campaign| {
+        let first = campaign.characters[0].clone();
+        campaign.characters.extend((2..10_000).map(|id| pb::Character { id, name: id.to_string(), ..first.clone() }));
+        campaign.seats.extend((2..1000).map(|id| pb::Seat { id, member: 1, closed: false }));
+    });
+    assert_eq!(type_in(&mut table, "character create Odo --system demons"), Ok(()));
+    refused(type_in(&mut table, "character create Pike --system demons"), "10,000 characters");
+    assert_eq!(type_in(&mut table, "invite Ana"), Ok(()));
+    refused(type_in(&mut table, "invite Bo"), "1,000 seats");
+}
+
+#[test]
+fn the_reach_of_undo() {
+    let mut table = table();
+    (1..UNDO_REACH).for_each(|_| type_in(&mut table, "roll d6").unwrap());
+    assert_eq!(type_in(&mut table.clone(), "undo Morwen"), Ok(()));
+    type_in(&mut table, "roll d6").unwrap();
+    refused(type_in(&mut table, "undo Morwen"), "nothing to undo");
+}
