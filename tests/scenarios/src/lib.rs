@@ -1,11 +1,13 @@
 //! Plays command lines against the rules alone, with no server. `README.md` has the scenarios' syntax.
 
 mod expect;
+mod player;
 mod table;
 
 use std::path::{Path, PathBuf};
 
 pub use expect::Expectation;
+pub use player::RandomPlayer;
 pub use table::{Failure, Table};
 
 /// One line of a scenario that is not indented, with the indented ones under it.

@@ -26,6 +26,7 @@ pub struct Table {
     /// Every entry.
     pub entries: Vec<Cited>,
     actor: Actor,
+    last_command: pb::Command,
 }
 
 impl History for Table {
@@ -36,7 +37,8 @@ impl History for Table {
 
 impl Default for Table {
     fn default() -> Self {
-        let mut table = Self { campaign: Campaign::default(), entries: Vec::new(), actor: Actor::Host };
+        let (campaign, last_command) = Default::default();
+        let mut table = Self { campaign, entries: Vec::new(), actor: Actor::Host, last_command };
         let found =
             pb::Found { name: "Test".to_owned(), gm: "GM".to_owned(), revision: REVISION, ..Default::default() };
         table.play(&pb::Command::of(found), None).expect("a campaign can begin");
@@ -101,7 +103,13 @@ impl Table {
         drop(plan);
         self.campaign.apply(self.actor, played.clocks.iter().map(|&(id, _)| id), &played.events);
         self.entries.push(Cited { author: self.actor, audience, events: played.events });
+        self.last_command.clone_from(command);
         Ok(())
+    }
+
+    /// The command of the last entry.
+    pub fn last_command(&self) -> &pb::Command {
+        &self.last_command
     }
 
     /// The rule and the sentence of each event of the last entry.
