@@ -91,7 +91,7 @@ fn unknown(key: &str, flags: &[Flag]) -> Misuse {
     let mut names: Vec<&str> = flags.iter().map(|flag| flag.name.as_str()).collect();
     names.sort_by_cached_key(|name| strsim::damerau_levenshtein(name, &plain(key)));
     names.truncate(3);
-    Misuse::new(format!("there is no field called \"{key}\""), format!("the nearest are {}", names.join(", ")))
+    Misuse::new(format!("there is no field called {key:?}"), format!("the nearest are {}", names.join(", ")))
 }
 
 fn values(flag: &Flag, given: Given) -> Result<Vec<Value>, Misuse> {

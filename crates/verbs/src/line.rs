@@ -134,6 +134,7 @@ impl Typed {
 
     /// The command, given that character's system and what the file holds. Typed flags come after the file's.
     pub fn command(&self, system: Option<&str>, from_file: Inputs) -> Result<pb::Command, Misuse> {
+        self.refuse_repeats(&from_file)?;
         let (stated, inputs): (Inputs, _) =
             [from_file, self.inputs.clone()].concat().into_iter().partition(|(key, _)| plain(key) == "system");
         let stated =
@@ -142,5 +143,18 @@ impl Typed {
             None if self.positional.is_empty() && !self.verb.takes_system() => self.verb.forms[0].command(&[], inputs),
             system => self.verb.command(system, &self.positional, inputs),
         }
+    }
+
+    /// A typed flag may overrule a file, but a file that states one value twice is a slip.
+    fn refuse_repeats(&self, from_file: &Inputs) -> Result<(), Misuse> {
+        let flags: Vec<_> = self.verb.forms.iter().flat_map(Form::flags).collect();
+        let mut seen = HashSet::new();
+        for (key, _) in from_file {
+            let mut answering = flags.iter().filter(|flag| flag.answers_to(key)).peekable();
+            if answering.peek().is_some() && answering.all(|flag| !flag.field.is_list()) && !seen.insert(plain(key)) {
+                return Err(Misuse::new(format!("the file gives {} more than once", plain(key)), "keep one"));
+            }
+        }
+        Ok(())
     }
 }

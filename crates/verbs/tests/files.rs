@@ -59,6 +59,7 @@ fn nothing_in_a_table_is_dropped_in_silence() {
         ("roll,text\n1,Bats\n,Rain", "line 3: the row has no range"),
         ("roll,text\n1,\"Bats\n2,Rain", "line 2: a quote is never closed"),
         ("roll,text,text\n1,Bats,Rain", "line 2: two columns hold its text"),
+        ("roll,text,dice\n", "it holds no values"),
         ("\n,,\n", "it holds no values"),
     ] {
         assert_eq!(rows(text), Err(format!("a.CSV: {fault}")));
@@ -87,6 +88,7 @@ fn settings_are_keys_and_values() {
     for text in [
         "round-seconds,6\ntable-dice,yes",
         "Our rules;;\n;;\n;Round seconds:;6,0\n;Day start;\n;TABLE_DICE;TRUE",
+        "Value,Setting\n6,round-seconds\nyes,table-dice",
         "Saved,1 May\nSetting,Value,Why\nround seconds,6,quicker\ntable dice,on,",
     ] {
         let expected = Kind::Configure(pb::Configure { settings: Some(settings.clone()) });
@@ -97,8 +99,13 @@ fn settings_are_keys_and_values() {
 }
 
 #[test]
+fn accents_are_read_as_they_are_typed() {
+    assert_eq!(rows("1,Cafe\u{301}"), Ok(vec![row("1", "Café")]));
+}
+
+#[test]
 fn a_row_with_no_key_carries_on_a_list() {
-    let inputs = read_file("a.csv", "Name,Morwen\nItem,Rope\n,\"Torch, count=3\"").unwrap();
+    let inputs = read_file("a.csv", "Item,Rope\n,\"Torch, count=3\"").unwrap();
     let command = verb("character create").unwrap().command(Some("demons"), &["Morwen".to_owned()], inputs).unwrap();
     let line = domesday_verbs::spell_out(&command);
     assert_eq!(line, "character create Morwen --system demons --item Rope --item \"Torch, count=3\"");

@@ -5,6 +5,7 @@ mod pairs;
 mod table;
 
 pub use table::write_table;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Given, Inputs, Misuse};
 
@@ -12,7 +13,8 @@ use crate::{Given, Inputs, Misuse};
 ///
 /// A name that ends in `.csv`, `.tsv` or `.txt` is a spreadsheet's: a table's rows, or else keys and values.
 pub fn read_file(name: &str, text: &str) -> Result<Inputs, Misuse> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // Accents as a keyboard types them, or a name from the file could not be typed again.
+    let text = text.trim_start_matches('\u{feff}').nfc().collect::<String>().replace("\r\n", "\n").replace('\r', "\n");
     let from_spreadsheet = [".csv", ".tsv", ".txt"].iter().any(|ending| name.to_lowercase().ends_with(ending));
     let read = if from_spreadsheet { read_csv(&text) } else { read_toml(&text) };
     let read = read.and_then(|inputs| match inputs[..] {
@@ -27,7 +29,8 @@ fn read_csv(text: &str) -> Result<Inputs, Misuse> {
     let fit = |grid: &cells::Grid| (table::has_header(grid), grid.keyed_rows());
     let grid = cells::SEPARATORS.iter().rev().map(|&separator| cells::Grid::read(text, separator)).max_by_key(fit);
     let grid = grid.expect("there are separators to try").closed()?;
-    table::read(&grid).unwrap_or_else(|| pairs::read(&grid))
+    let may_be_table = table::has_header(&grid) || !pairs::has_header(&grid);
+    may_be_table.then(|| table::read(&grid)).flatten().unwrap_or_else(|| pairs::read(&grid))
 }
 
 fn read_toml(text: &str) -> Result<Inputs, Misuse> {

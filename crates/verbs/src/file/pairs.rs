@@ -28,6 +28,10 @@ pub(super) fn read(grid: &Grid) -> Result<Inputs, Misuse> {
     Ok(inputs)
 }
 
+pub(super) fn has_header(grid: &Grid) -> bool {
+    grid.rows.iter().any(|row| headings(row).is_some())
+}
+
 /// The columns of the keys and of the values, if this row is a header.
 fn headings(row: &Cells) -> Option<(usize, usize)> {
     let column = |words: &[&str]| row.filled.iter().find(|(_, cell)| words.contains(&plain(cell).as_str()));

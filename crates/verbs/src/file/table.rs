@@ -18,7 +18,7 @@ const ALIASES: [(&str, &[&str]); 7] = [
     ("attributes", &["attribute"]),
     ("to", &["max", "high"]),
 ];
-const PASSED_OVER: [&str; 6] = ["note", "notes", "comment", "comments", "source", "page"];
+const PASSED_OVER: [&str; 8] = ["note", "notes", "comment", "comments", "remark", "remarks", "source", "page"];
 /// What a spreadsheet shows for a date from 2000 to 2099, once its cell is formatted as a number.
 const DATE_SERIALS: std::ops::RangeInclusive<u32> = 36_526..=73_050;
 
@@ -69,8 +69,9 @@ fn header(grid: &Grid) -> Option<(usize, Columns)> {
     let headed = |(place, row): (usize, &Cells)| {
         let columns = columns(row)?;
         let (range, _) = columns.iter().find(|(_, field)| *field == "range")?;
-        let below = grid.rows[place + 1..].iter().take(3).find(|row| row.filled.len() > 1)?;
-        below.at(*range).is_some_and(|cell| is_numbered(cell) || is_date(cell)).then_some((place + 1, columns))
+        let below = grid.rows[place + 1..].iter().take(3).find(|row| row.filled.len() > 1);
+        let is_range = |row: &Cells| row.at(*range).is_some_and(|cell| is_numbered(cell) || is_date(cell));
+        below.map_or(place == 0, is_range).then_some((place + 1, columns))
     };
     grid.rows.iter().enumerate().take(50).find_map(headed)
 }
