@@ -62,6 +62,11 @@ pub(crate) trait System: Messages {
     fn check_sheet(_character: &Character, _campaign: &Campaign) -> Result<(), Refusal> {
         Ok(())
     }
+    /// For a number that players know by `name` and that the sheet holds in parts: its value, and the label of the
+    /// part that a correction of it changes.
+    fn total(_character: &Character, _name: &str) -> Option<(u32, &'static str)> {
+        None
+    }
     /// How many of the ordinary item of this name share a slot, where the system says.
     fn per_slot(_item: &str) -> Option<u32> {
         None
@@ -88,6 +93,8 @@ pub(crate) trait System: Messages {
     fn rested(_turn: &mut Turn<'_>) {}
     /// The character is back in play, without the timers that leaving it stopped.
     fn revived(_turn: &mut Turn<'_>) {}
+    /// The GM corrected the living character's sheet, which may now call for a timer.
+    fn corrected(_turn: &mut Turn<'_>) {}
 
     /// The system's part of a sheet that [`System::check`] has passed.
     fn of(character: &Character) -> &Self::Sheet {
@@ -222,6 +229,7 @@ impl SystemId {
         fn default_settings(settings: &mut pb::Settings);
         fn check_settings(settings: &pb::Settings) -> Result<(), Refusal>;
         fn check_sheet(character: &Character, campaign: &Campaign) -> Result<(), Refusal>;
+        fn total(character: &Character, name: &str) -> Option<(u32, &'static str)>;
         fn per_slot(item: &str) -> Option<u32>;
         fn busy(character: &Character) -> Option<Refusal>;
         fn choose<'a>(character: &'a Character, answer: &'a str, cited: Cited, scene: &Scene<'a>) -> Decision<'a>;
@@ -231,6 +239,7 @@ impl SystemId {
         fn sleeps(turn: &mut Turn<'_>) -> bool;
         fn rested(turn: &mut Turn<'_>);
         fn revived(turn: &mut Turn<'_>);
+        fn corrected(turn: &mut Turn<'_>);
     }
 }
 

@@ -46,11 +46,18 @@ pub(super) fn find(character: &Character, typed: &str, removing: bool) -> Result
     let typed = plain(typed);
     let typed = ALIASES.iter().find(|(alias, _)| *alias == typed).map_or(typed.as_str(), |(_, own)| own);
     let what = format!("{} on {}'s sheet", if removing { "thing to remove" } else { "field" }, character.name);
-    names::find("ALL-05", &what, typed, &keyed, |(key, _)| key).map(|(_, field)| field.clone())
+    let found = names::find("ALL-05", &what, typed, &keyed, |(key, _)| key);
+    // A label that holds the words is nearer than one that is spelled alike.
+    let holding: Vec<_> =
+        keyed.iter().filter(|(key, _)| key.contains(typed)).take(4).map(|(key, _)| format!("{key:?}")).collect();
+    found.map(|(_, field)| field.clone()).map_err(|refusal| match holding[..] {
+        [] => refusal,
+        _ => Refusal { hint: format!("try {}", holding.join(" or ")), ..refusal },
+    })
 }
 
 /// A label without the case and the punctuation that people vary: "Max HP" is "max-hp", "Rope.count" is "rope count".
-fn plain(label: &str) -> String {
+pub(super) fn plain(label: &str) -> String {
     let words = label.split([' ', '-', '_', '.']).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }

@@ -13,9 +13,10 @@ use domesday_schema::pb::{self, Character};
 pub(crate) use edit::apply;
 pub use fields::{Field, fields};
 pub use soundness::check_sheet;
+use value::Stated;
 
 use crate::refusal::ensure;
-use crate::{Decision, Plan, Refusal, Scene, limits, scene};
+use crate::{Decision, Plan, Refusal, Scene, SystemId, limits, scene};
 
 pub(crate) fn correct<'a>(command: &'a pb::Correct, scene: &Scene<'a>) -> Decision<'a> {
     scene.require_gm("ALL-05", "correct a sheet")?;
@@ -34,20 +35,28 @@ pub(crate) fn correct<'a>(command: &'a pb::Correct, scene: &Scene<'a>) -> Decisi
         for gone in character.conditions.iter().filter(|condition| sheet.condition(&condition.name).is_none()) {
             turn.stop_timer("ALL-05", &gone.name);
         }
+        if sheet.is_alive() {
+            turn.system().corrected(turn);
+        }
     }))
 }
 
 fn describe(command: &pb::Correct, character: &Character, scene: &Scene<'_>) -> Result<pb::Corrected, Refusal> {
     let reason = command.reason.trim().to_owned();
     ensure!(!reason.is_empty(), "ALL-05", "a correction needs a reason", "give one with --reason");
+    let name = fields::plain(&command.field);
+    if let Some((total, part)) = SystemId::of(character).total(character, &name).filter(|_| !command.remove) {
+        let part = fields::find(character, part, false)?;
+        let Stated { value, before, after } = value::read_total(&name, total, &part, command.value.trim())?;
+        return Ok(pb::Corrected { path: part.path, value: Some(value), label: name, before, after, reason });
+    }
     let field = fields::find(character, &command.field, command.remove)?;
     let named = pb::Corrected { path: field.path.clone(), label: field.label.clone(), reason, ..Default::default() };
     if command.remove {
         ensure!(command.value.is_empty(), "ALL-05", "--remove takes no value", "give one or the other");
         return Ok(named);
     }
-    let value::Stated { value, before, after } =
-        value::read(&field, command.value.trim(), character, scene.settings())?;
+    let Stated { value, before, after } = value::read(&field, command.value.trim(), character, scene.settings())?;
     if after.len() > before.len() {
         limits::room_on(character, command)?;
     }

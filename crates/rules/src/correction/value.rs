@@ -63,6 +63,14 @@ pub(super) fn read(field: &Field, typed: &str, character: &Character, settings: 
     }
 }
 
+/// A new total, of which `part` takes the whole difference.
+pub(super) fn read_total(name: &str, total: u32, part: &Field, typed: &str) -> Result<Stated, Refusal> {
+    let (label, own) = (&part.label, part.value.as_ref().and_then(Value::as_u32).unwrap_or(0));
+    let (wanted, rest) = (number(&Field { label: name.to_owned(), ..part.clone() }, typed)?, i64::from(total - own));
+    ensure!(wanted >= rest, "ALL-05", "{rest} of the {name} are outside {label}", "correct those first");
+    Ok(Stated { value: Number(wanted - rest), before: total.to_string(), after: wanted.to_string() })
+}
+
 fn number(field: &Field, typed: &str) -> Result<i64, Refusal> {
     let (label, most) = (&field.label, bound(&field.descriptor));
     let least = if matches!(field.descriptor.kind(), Kind::Uint32 | Kind::Uint64) { 0 } else { -most };
