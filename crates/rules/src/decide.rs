@@ -72,6 +72,7 @@ impl<'a> Plan<'a> {
     /// Plays it out with these dice. The campaign, which must be the one that it was decided on, is not changed.
     pub fn play(&self, campaign: &Campaign, dice: &mut dyn Dice) -> Played {
         let mut turn = Turn::new(campaign, dice, self.subject, self.defaults);
+        turn.sealed = self.audience != pb::Audience::Everyone;
         (self.act)(&mut turn);
         turn.finish()
     }

@@ -15,6 +15,8 @@ pub struct Turn<'a> {
     pub(crate) campaign: &'a Campaign,
     pub(crate) dice: &'a mut dyn Dice,
     pub(crate) defaults: bool,
+    /// The entry is sealed, so a change should not name what was cast.
+    pub(crate) sealed: bool,
     subject: Option<CharacterId>,
     sheets: BTreeMap<CharacterId, Cow<'a, Character>>,
     events: Vec<pb::Event>,
@@ -27,7 +29,15 @@ impl<'a> Turn<'a> {
         subject: Option<CharacterId>,
         defaults: bool,
     ) -> Self {
-        Self { campaign, dice, defaults, subject, sheets: BTreeMap::new(), events: Vec::with_capacity(8) }
+        Self {
+            campaign,
+            dice,
+            defaults,
+            sealed: false,
+            subject,
+            sheets: BTreeMap::new(),
+            events: Vec::with_capacity(8),
+        }
     }
 
     pub(crate) fn finish(self) -> Played {

@@ -68,7 +68,7 @@ pub(crate) fn apply(sheet: &mut Character, change: &Kind) {
 }
 
 /// Puts a value in the place of the one of its name, or else at the end.
-fn put<T: Clone>(list: &mut Vec<T>, value: Option<&T>, name: impl Fn(&T) -> &str) {
+pub(crate) fn put<T: Clone>(list: &mut Vec<T>, value: Option<&T>, name: impl Fn(&T) -> &str) {
     let Some(value) = value else { return };
     match list.iter_mut().find(|known| same_name(name(known), name(value))) {
         Some(known) => known.clone_from(value),
