@@ -69,6 +69,11 @@ impl<'a> Turn<'a> {
         self.sheet().now()
     }
 
+    /// How many events there are so far, for a rule that could go on for ever to stop by.
+    pub(crate) fn length(&self) -> usize {
+        self.events.len()
+    }
+
     /// Acts on another character.
     pub(crate) fn with<T>(&mut self, other: CharacterId, act: impl FnOnce(&mut Self) -> T) -> T {
         let subject = self.subject.replace(other);

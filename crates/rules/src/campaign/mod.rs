@@ -248,8 +248,9 @@ impl From<pb::Campaign> for Campaign {
     }
 }
 
-fn merged(settings: &pb::Settings, changes: &pb::Settings) -> pb::Settings {
-    let mut merged = settings.clone();
+/// `base`, with each field that `changes` sets.
+pub(crate) fn merged<M: Message + Clone>(base: &M, changes: &M) -> M {
+    let mut merged = base.clone();
     merged.merge(changes.encode_to_vec().as_slice()).expect("a message decodes from its own encoding");
     merged
 }

@@ -89,7 +89,12 @@ impl Table {
     }
 
     fn find(&self, result: i64) -> &Row {
-        &self.rows[self.rows.partition_point(|row| row.to < result).min(self.rows.len() - 1)]
+        &self.rows[self.place(result)]
+    }
+
+    /// Which row a result gets, from 0. It is the class of a roll that only the table reads.
+    pub(crate) fn place(&self, result: i64) -> usize {
+        self.rows.partition_point(|row| row.to < result).min(self.rows.len() - 1)
     }
 
     /// Its highest result. A row that is open at the top counts as its start.
@@ -99,7 +104,7 @@ impl Table {
     }
 
     /// The dice that are rolled on it, and what is added to them: 2-12 is 2d6, and 0-9 is a d10 less 1.
-    fn dice(&self) -> (Handful, i64) {
+    pub(crate) fn dice(&self) -> (Handful, i64) {
         match (self.rows[0].from as u32, self.sides()) {
             (count @ 2..=MAX_TABLE_DICE, top) if top > count && top.is_multiple_of(count) => ((count, top / count), 0),
             (bottom, top) => ((1, top - bottom + 1), i64::from(bottom) - 1),
