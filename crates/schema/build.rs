@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     prost_build::Config::new()
         .enable_type_names()
         .btree_map(["."])
-        .bytes([".domesday.v1.Entry"])
+        .bytes(["Entry", "Header", "Part", "Stake", "ImportCampaignRequest"].map(|name| format!(".domesday.v1.{name}")))
         .boxed(".domesday.v1.CharacterCreated.sheet")
         .boxed(".domesday.v1.SheetRestored.sheet")
         .type_attribute(".domesday.v1.Row", "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]")

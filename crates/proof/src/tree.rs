@@ -8,11 +8,13 @@
 
 mod frontier;
 mod proofs;
+mod witness;
 
 use std::ops::Range;
 
 pub use frontier::Frontier;
 pub use proofs::{ProofError, prove_consistency, prove_inclusion, verify_consistency, verify_inclusion};
+pub use witness::root_around;
 
 use crate::{Hash, sha256, sha256_joined};
 

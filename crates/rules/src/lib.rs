@@ -27,7 +27,7 @@ mod ffa2;
 mod magic_user;
 mod theurgy;
 
-pub use campaign::{Actor, Campaign, MemberId, REVISION, SeatId, UNDO_REACH};
+pub use campaign::{Actor, Campaign, FIXES, MemberId, REVISION, SeatId, UNDO_REACH};
 pub use character::money;
 pub use decide::{Decision, Plan, Played, decide};
 pub use limits::MAX_COMMAND_BYTES;

@@ -149,6 +149,11 @@ macro_rules! systems {
             /// Every system.
             pub const ALL: &[Self] = &[$(Self::$name),+];
 
+            /// The system's part of a sheet, with nothing in it.
+            pub fn blank(self) -> pb::character::System {
+                match self { $(Self::$name => pb::character::System::$name(Default::default())),+ }
+            }
+
             /// The character's system. A sheet that names none can only come from a forged ledger.
             pub fn of(character: &Character) -> Self {
                 match character.system { $(Some(pb::character::System::$name(_)) => Self::$name,)+ None => Self::ALL[0] }

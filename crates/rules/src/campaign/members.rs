@@ -4,7 +4,7 @@ use domesday_schema::pb::{self, Role};
 use domesday_schema::same_name;
 
 use crate::refusal::ensure;
-use crate::{Actor, Campaign, Cause, Decision, Plan, REVISION, Refusal, Rule, Scene, SeatId, Turn, names};
+use crate::{Actor, Campaign, Cause, Decision, Plan, Refusal, Rule, Scene, SeatId, Turn, names};
 
 const MAX_SEATS: usize = 1000;
 /// Who sits at the table is not a rule of play.
@@ -13,7 +13,6 @@ const NO_RULE: Rule = "";
 pub(crate) fn found<'a>(command: &'a pb::Found, scene: &Scene<'a>) -> Decision<'a> {
     by_the_server(scene)?;
     ensure!(scene.campaign.size() == 0, NO_RULE, "the campaign has already begun", "create another");
-    ensure!((1..=REVISION).contains(&command.revision), NO_RULE, "these rules are from a newer release", "upgrade");
     let (name, gm) = (names::fresh(NO_RULE, "campaign", &command.name)?, names::fresh(NO_RULE, "GM", &command.gm)?);
     Ok(Plan::new(move |turn| {
         turn.emit(NO_RULE, pb::Founded { name: name.to_owned(), revision: command.revision });
@@ -160,7 +159,7 @@ fn keep_a_gm(campaign: &Campaign, leaving: &pb::Member) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn by_the_server(scene: &Scene<'_>) -> Result<(), Refusal> {
+pub(super) fn by_the_server(scene: &Scene<'_>) -> Result<(), Refusal> {
     let refusal = || Refusal::by(NO_RULE, "only the server writes this command", "use the call of its own name");
     if scene.actor == Actor::Host { Ok(()) } else { Err(refusal().because(Cause::Forbidden)) }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod members;
 pub(crate) mod reveal;
+pub(crate) mod revision;
 pub(crate) mod settings;
 pub(crate) mod undo;
 
@@ -11,13 +12,11 @@ use std::sync::Arc;
 use domesday_schema::pb::{self, Character, Life, Role, amendment};
 use domesday_schema::{CharacterId, GameTime, same_name};
 use prost::Message;
+pub use revision::{FIXES, REVISION};
 pub use undo::UNDO_REACH;
 
 use crate::tables::Table;
 use crate::{Refusal, character, names};
-
-/// The revision of the rules that this release decides by.
-pub const REVISION: u32 = 1;
 
 /// A member's number in a campaign, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +100,7 @@ impl Campaign {
             Kind::Invitation(invitation) => self.invitations.push(*invitation),
             Kind::InvitationClosed(closed) => self.invitations.retain(|invitation| invitation.entry != closed.entry),
             Kind::Continued(_) => {}
+            Kind::Revised(revised) => self.revision = revised.revision,
             Kind::Settings(changes) => {
                 self.changed_settings = merged(&self.changed_settings, changes);
                 self.settings = merged(&settings::defaults(), &self.changed_settings);
@@ -124,6 +124,11 @@ impl Campaign {
     /// The revision of the rules in force.
     pub fn revision(&self) -> u32 {
         self.revision
+    }
+
+    /// The same state under another revision, to ask what that one would have decided.
+    pub fn under(&self, revision: u32) -> Self {
+        Self { revision, ..self.clone() }
     }
 
     /// The settings in force, with every default filled in.

@@ -133,6 +133,7 @@ fn tell_amendment(amendment: &amendment::Kind, campaign: &Campaign) -> String {
         }
         Kind::Settings(settings) => format!("Settings change: {}", list(stated(&reflect::dynamic(settings)))),
         Kind::Table(table) => format!("The table {} is set, with {}", table.name, count(table.rows.len(), "row")),
+        Kind::Revised(revised) => format!("Revision {} of the rules is in force", revised.revision),
         Kind::Undone(undone) => format!("Entry {} is undone", undone.entry),
         Kind::Revealed(revealed) => format!("Entry {} is revealed", revealed.entry),
     }

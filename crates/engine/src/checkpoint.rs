@@ -1,0 +1,75 @@
+//! Signed heads and their proofs, and stopping when a head shows that history has been lost.
+
+use std::collections::HashSet;
+
+use domesday_ledger::Hashes;
+use domesday_proof::checkpoint::Checkpoint;
+use domesday_proof::tree;
+use domesday_schema::pb;
+use domesday_store::{Append, Record, Store, StreamId};
+
+use crate::{Error, Reader};
+
+/// Each checkpoint that showed this server to lack history that it had signed. No campaign has this id.
+pub(crate) const HALTS: StreamId = StreamId([0; 16]);
+const MAX_PROVED: usize = 10_000;
+
+pub(crate) fn halted_origins(store: &Store) -> Result<HashSet<String>, Error> {
+    let notes = store.read(HALTS, 0..store.len(HALTS)?, usize::MAX)?;
+    let origin = |record: &Record| Some(Checkpoint::claimed(str::from_utf8(&record.entry).ok()?).ok()?.origin);
+    Ok(notes.iter().filter_map(origin).collect())
+}
+
+impl Reader<'_> {
+    /// The signed head, the proof that it extends the one that the caller knows, and the witnesses for some entries.
+    ///
+    /// A signature takes as long as a whole write, so one is made only when it is asked for.
+    pub fn checkpoint(&self, request: &pb::GetCheckpointRequest) -> Result<pb::GetCheckpointResponse, Error> {
+        if request.entries.len() > MAX_PROVED || !request.entries.is_sorted_by(|a, b| a < b) {
+            return Err(Error::Invalid("the entries to prove must ascend, and be at most 10,000".to_owned()));
+        }
+        let head = self.ledger().head();
+        let mut hashes = Hashes::new(&self.stream, head.size);
+        let mut response = pb::GetCheckpointResponse { checkpoint: head.sign(&self.engine.key), ..Default::default() };
+        if !request.known.is_empty() {
+            let known = Checkpoint::claimed(&request.known)
+                .map_err(|error| Error::Invalid(format!("the known checkpoint cannot be read: {error}")))?;
+            let proof = tree::prove_consistency(known.size, head.size, |subtree| hashes.of(subtree))?;
+            let extends = tree::verify_consistency(known.size, &known.root, head.size, &head.root, &proof).is_ok();
+            // A head from after this reader's moment is not lost history.
+            let overtaken = known.size > head.size && known.size <= self.stream.store.len(self.stream.id)?;
+            if !extends
+                && !overtaken
+                && known.origin == head.origin
+                && Checkpoint::open(&request.known, &self.engine.public_key()).is_ok()
+            {
+                self.halt(known, &request.known)?;
+            }
+            response.consistency = proof.into_iter().map(Vec::from).collect();
+        }
+        let within = request.entries.iter().filter(|&&index| index < head.size);
+        let leaves: Vec<_> = within.map(|&index| (index, Default::default())).collect();
+        if !leaves.is_empty() {
+            tree::root_around(head.size, &leaves, |subtree| {
+                hashes.of(subtree).inspect(|hash| response.witnesses.push(hash.to_vec()))
+            })?;
+        }
+        Ok(response)
+    }
+
+    /// Writing on would use seeds a second time and fork the ledger.
+    fn halt(&self, known: Checkpoint, note: &str) -> Result<(), Error> {
+        let mut halted = self.engine.halted.write();
+        if !halted.contains(&known.origin) {
+            tracing::error!(
+                origin = known.origin,
+                signed = known.size,
+                "a client holds history that this folder lacks; writing stops until it is restored"
+            );
+            let record = Record { entry: note.to_owned().into(), private: Default::default() };
+            self.stream.store.append(Append { stream: HALTS, index: halted.len() as u64, record, caches: Vec::new() });
+            halted.insert(known.origin);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Campaigns, seats and the write path. It knows no transport and needs no runtime.
+//!
+//! A write goes one way: authenticate, find a duplicate, validate, decide, append, sync, reply. A campaign's state in
+//! memory runs ahead of the disk, so that many commands share one sync. Every answer, a refusal too, therefore waits
+//! until the state that it was worked out from is durable.
+
+mod checkpoint;
+mod credential;
+mod error;
+mod listing;
+mod live;
+mod reader;
+mod resume;
+mod seating;
+mod secrets;
+mod stream;
+mod world;
+mod write;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+pub use credential::Credential;
+use domesday_ledger::{CampaignId, Rulebook};
+use domesday_proof::checkpoint::{PublicKey, SigningKey};
+use domesday_proof::{Hash, sha256};
+use domesday_store::Store;
+pub use error::Error;
+pub use listing::Page;
+pub use live::Caller;
+use live::Slot;
+use parking_lot::{Mutex, RwLock};
+pub use reader::Reader;
+pub use seating::NewSeat;
+pub use world::{RealWorld, World};
+pub use write::Written;
+
+/// What an engine takes from outside.
+pub struct Config {
+    /// The clock and the entropy.
+    pub world: Box<dyn World>,
+    /// The rules.
+    pub rules: Rulebook,
+    /// How many campaigns may stay in memory when nobody is using them.
+    pub resident: usize,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { world: Box::new(RealWorld), rules: Rulebook::CURRENT, resident: 512 }
+    }
+}
+
+/// All of one server's campaigns.
+pub struct Engine {
+    store: Store,
+    config: Config,
+    key: SigningKey,
+    host_key: Hash,
+    slots: Mutex<HashMap<CampaignId, Arc<Slot>>>,
+    /// The origins under which this server is known to have signed history that it lacks.
+    halted: RwLock<HashSet<String>>,
+}
+
+impl Engine {
+    /// An engine on this store. Campaigns are loaded when they are first wanted.
+    pub fn open(store: Store, config: Config) -> Result<Self, Error> {
+        let secret = |name| -> Result<Hash, Error> {
+            let bytes = store.secret(name, || config.world.random().to_vec())?;
+            bytes.try_into().map_err(|_| Error::Internal(format!("the data folder's {name} is not 32 bytes long")))
+        };
+        let (key, host_key) = (SigningKey::from_seed(secret("signing.key")?), secret("host.key")?);
+        let halted = checkpoint::halted_origins(&store)?.into();
+        Ok(Self { store, config, key, host_key, slots: Mutex::default(), halted })
+    }
+
+    /// The store under it.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// The key that its checkpoints are signed with.
+    pub fn public_key(&self) -> PublicKey {
+        self.key.public()
+    }
+
+    /// The key that lets its holder make campaigns here.
+    pub fn host_key(&self) -> String {
+        Credential::host(self.host_key).to_string()
+    }
+
+    /// Fails unless this is the host key.
+    pub fn authenticate_host(&self, key: &str) -> Result<(), Error> {
+        // Comparing hashes takes the same time however much of a guess is right.
+        (sha256(key.as_bytes()) == sha256(self.host_key().as_bytes())).then_some(()).ok_or(Error::NotHost)
+    }
+
+    /// The id of each campaign, in order.
+    pub fn campaigns(&self) -> Result<Vec<CampaignId>, Error> {
+        let streams = self.store.streams()?.into_iter().filter(|&stream| stream != checkpoint::HALTS);
+        Ok(streams.map(|stream| CampaignId(stream.0)).collect())
+    }
+
+    /// How many campaigns are in memory.
+    pub fn resident(&self) -> usize {
+        self.slots.lock().len()
+    }
+}

@@ -1,0 +1,213 @@
+//! A campaign in memory: loading it, locking it, appending to it and letting it go.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+use domesday_ledger::{CampaignId, Draft, Entry, Ledger, Recall, ledger_at};
+use domesday_proof::Hash;
+use domesday_rules::SeatId;
+use domesday_store::{Append, Receipt, Record};
+use parking_lot::Mutex;
+use prost::Message;
+use tokio::sync::watch;
+
+use crate::secrets::{Private, Secrets};
+use crate::stream::{Stream, keyed};
+use crate::{Credential, Engine, Error};
+
+/// One campaign's place in memory. It stays there while anyone holds it.
+pub(crate) struct Slot {
+    pub id: CampaignId,
+    live: Mutex<Option<Live>>,
+    /// Tells watchers that there is more to look at. They wait for it to be durable themselves.
+    pub moved: watch::Sender<()>,
+    wanted_at: Mutex<Instant>,
+}
+
+/// A campaign's state after its last entry, which may not be durable yet.
+pub(crate) struct Live {
+    /// Readers share it, so a write copies it only while one of them is at work.
+    pub ledger: Arc<Ledger>,
+    pub secrets: Secrets,
+    /// The last entry's.
+    receipt: Receipt,
+}
+
+/// A seat whose token was good. Each call checks again that the seat is still open.
+#[derive(Clone)]
+pub struct Caller {
+    pub(crate) slot: Arc<Slot>,
+    pub(crate) token: Credential,
+    /// The seat.
+    pub seat: SeatId,
+}
+
+impl Caller {
+    /// The seat's campaign.
+    pub fn campaign(&self) -> CampaignId {
+        self.slot.id
+    }
+
+    /// Changes whenever the campaign gains an entry.
+    pub fn subscribe(&self) -> watch::Receiver<()> {
+        self.slot.moved.subscribe()
+    }
+}
+
+impl Engine {
+    /// The seat that a token opens.
+    pub async fn authenticate(&self, token: Credential) -> Result<Caller, Error> {
+        let slot = self.existing(token.campaign)?.ok_or(Error::NoSeat)?;
+        let seat = self
+            .consult(&slot, |live| {
+                live.secrets.seat_of(&token.hash()).ok_or(Error::NoSeat).and_then(|seat| live.open(seat))
+            })
+            .await?;
+        Ok(Caller { slot, token, seat })
+    }
+
+    /// Whether a campaign can be used without reading the disk.
+    pub fn is_loaded(&self, id: CampaignId) -> bool {
+        let slot = self.slots.lock().get(&id).cloned();
+        slot.is_some_and(|slot| slot.live.try_lock().is_some_and(|live| live.is_some()))
+    }
+
+    /// Brings a campaign into memory, if there is such a campaign. With no caches that takes seconds, so a server does
+    /// it off its event loop.
+    pub fn load(&self, id: CampaignId) -> Result<(), Error> {
+        self.existing(id)?.map_or(Ok(()), |slot| self.locked(&slot, |_| Ok(())).0)
+    }
+
+    pub(crate) fn existing(&self, id: CampaignId) -> Result<Option<Arc<Slot>>, Error> {
+        let stream = self.stream(id).id;
+        Ok((stream != crate::checkpoint::HALTS && self.store.len(stream)? > 0).then(|| self.slot(id)))
+    }
+
+    pub(crate) fn slot(&self, id: CampaignId) -> Arc<Slot> {
+        let mut slots = self.slots.lock();
+        if slots.len() >= self.config.resident && !slots.contains_key(&id) {
+            let mut times: Vec<_> = slots.values().map(|slot| *slot.wanted_at.lock()).collect();
+            times.sort_unstable();
+            let cutoff = times.get(times.len() / 4).copied();
+            slots.retain(|_, slot| Some(*slot.wanted_at.lock()) > cutoff || !slot.is_idle());
+        }
+        let new =
+            || Slot { id, live: Mutex::default(), moved: watch::Sender::new(()), wanted_at: Instant::now().into() };
+        let slot = slots.entry(id).or_insert_with(|| Arc::new(new()));
+        *slot.wanted_at.lock() = Instant::now();
+        Arc::clone(slot)
+    }
+
+    pub(crate) fn stream(&self, id: CampaignId) -> Stream<'_> {
+        Stream::new(&self.store, id)
+    }
+
+    /// Does something that may append, and answers once all that it saw or wrote is durable.
+    pub(crate) async fn transact<T>(
+        &self,
+        slot: &Slot,
+        act: impl FnOnce(&mut Live) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (result, receipt) = self.locked(slot, act);
+        receipt.durable().await?;
+        result
+    }
+
+    /// Looks at the campaign, and answers once what it saw is durable. Someone else's failed write is not its failure.
+    pub(crate) async fn consult<T>(&self, slot: &Slot, look: impl Fn(&Live) -> Result<T, Error>) -> Result<T, Error> {
+        loop {
+            let (result, receipt) = self.locked(slot, |live| look(live));
+            if receipt.durable().await.is_ok() {
+                return result;
+            }
+        }
+    }
+
+    fn locked<T>(&self, slot: &Slot, act: impl FnOnce(&mut Live) -> Result<T, Error>) -> (Result<T, Error>, Receipt) {
+        let mut guard = slot.live.lock();
+        // After a failed write the state in memory is ahead of a disk that will never catch up.
+        guard.take_if(|live| live.receipt.failed());
+        let live = match &mut *guard {
+            Some(live) => live,
+            empty => match self.read_live(slot.id) {
+                Ok(live) => empty.insert(live),
+                Err(error) => return (Err(error), Receipt::done()),
+            },
+        };
+        let size = live.ledger.size();
+        let result = act(live);
+        if live.ledger.size() != size && slot.moved.receiver_count() > 0 {
+            slot.moved.send_replace(());
+        }
+        (result, live.receipt.clone())
+    }
+
+    fn read_live(&self, id: CampaignId) -> Result<Live, Error> {
+        let stream = self.stream(id);
+        let size = self.store.len(stream.id)?;
+        tracing::debug!(campaign = %id, size, "loading");
+        Ok(Live {
+            ledger: Arc::new(ledger_at(&stream, size)?),
+            secrets: Secrets::load(&stream, size)?,
+            receipt: Receipt::done(),
+        })
+    }
+
+    /// Decides a command and appends its entry. A seat's entry commits it to a new seed, which `private` gains.
+    pub(crate) fn write(
+        &self,
+        id: CampaignId,
+        live: &mut Live,
+        draft: Draft<'_>,
+        private: Private,
+    ) -> Result<Entry, Error> {
+        let next_seed = (draft.seat.0 > 0).then(|| self.config.world.random());
+        let entry = self.compose(id, live, draft, next_seed.as_ref())?;
+        self.append(
+            id,
+            live,
+            &entry,
+            Private { seat: draft.seat.0, next_seed: next_seed.map(Vec::from).unwrap_or_default(), ..private },
+        )?;
+        Ok(entry)
+    }
+
+    /// Composing changes nothing, so a panic in a rule costs one command and leaves the campaign whole.
+    pub(crate) fn compose(
+        &self,
+        id: CampaignId,
+        live: &Live,
+        draft: Draft<'_>,
+        next_seed: Option<&Hash>,
+    ) -> Result<Entry, Error> {
+        let (ledger, now) = (&live.ledger, self.config.world.unix_millis());
+        let compose =
+            || ledger.compose(draft, next_seed, now, &Recall(&self.stream(id), ledger.campaign()), &self.config.rules);
+        Ok(catch_unwind(AssertUnwindSafe(compose))
+            .map_err(|_| Error::Internal("a fault in the rules stopped the command".to_owned()))??)
+    }
+
+    pub(crate) fn append(&self, id: CampaignId, live: &mut Live, entry: &Entry, private: Private) -> Result<(), Error> {
+        let (index, ledger) = (entry.index(), Arc::make_mut(&mut live.ledger));
+        let record = Record { entry: entry.stored.encode_to_vec().into(), private: private.encode_to_vec().into() };
+        ledger.absorb(entry)?;
+        let caches = ledger.caches().into_iter().chain(live.secrets.absorb(index, private)).map(keyed).collect();
+        live.receipt = self.store.append(Append { stream: self.stream(id).id, index, record, caches });
+        // The store may refuse at once. Another append in this hold of the lock would hide that receipt.
+        live.receipt.outcome().unwrap_or(Ok(())).map_err(Error::from)
+    }
+}
+
+impl Slot {
+    fn is_idle(self: &Arc<Self>) -> bool {
+        Arc::strong_count(self) == 1 && self.live.lock().as_ref().is_none_or(|live| live.receipt.outcome().is_some())
+    }
+}
+
+impl Live {
+    /// Fails unless the seat is open.
+    pub fn open(&self, seat: SeatId) -> Result<SeatId, Error> {
+        self.ledger.campaign().seat(seat).filter(|seat| !seat.closed).map(|_| seat).ok_or(Error::NoSeat)
+    }
+}

@@ -1,0 +1,135 @@
+//! What one seat may see of a campaign at one durable moment. Sealed parts are withheld here and nowhere else.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use domesday_ledger::{Archive, Cache, CacheKind, Entry, Ledger, ledger_at, may_read};
+use domesday_rules::{Actor, Campaign, SeatId};
+use domesday_schema::pb::{self, Audience, Header};
+use prost::Message;
+
+use crate::stream::Stream;
+use crate::{Caller, Engine, Error};
+
+/// A campaign as it stood when [`Engine::read`] answered. As an [`Archive`] it holds what its seat may read.
+pub struct Reader<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) stream: Stream<'a>,
+    ledger: Arc<Ledger>,
+    seat: SeatId,
+}
+
+pub(crate) fn may_see(ledger: &Ledger, seat: SeatId, header: &Header) -> bool {
+    let campaign = ledger.campaign();
+    header.audience() == Audience::Everyone
+        || campaign.actor_at(seat).member().is_some_and(|member| may_read(campaign, member, header))
+}
+
+impl Engine {
+    /// The campaign as it stands, once that is durable.
+    pub async fn read(&self, caller: &Caller) -> Result<Reader<'_>, Error> {
+        let ledger =
+            self.consult(&caller.slot, |live| live.open(caller.seat).map(|_| Arc::clone(&live.ledger))).await?;
+        Ok(Reader { engine: self, stream: self.stream(caller.campaign()), ledger, seat: caller.seat })
+    }
+
+    /// A campaign's name and size, for the host.
+    pub async fn summary(&self, id: domesday_ledger::CampaignId) -> Result<(String, u64), Error> {
+        self.consult(&self.slot(id), |live| Ok((live.ledger.campaign().name().to_owned(), live.ledger.size()))).await
+    }
+}
+
+impl Reader<'_> {
+    /// The fold of all its entries.
+    pub fn ledger(&self) -> &Arc<Ledger> {
+        &self.ledger
+    }
+
+    /// The game's state.
+    pub fn campaign(&self) -> &Campaign {
+        self.ledger.campaign()
+    }
+
+    /// Who is reading.
+    pub fn actor(&self) -> Actor {
+        self.campaign().actor_at(self.seat)
+    }
+
+    /// Fails unless the ledger has this entry.
+    pub fn require(&self, index: u64) -> Result<(), Error> {
+        let last = self.ledger.size() - 1;
+        if index <= last {
+            Ok(())
+        } else {
+            Err(Error::NotFound(format!("there is no entry {index}; the last is {last}")))
+        }
+    }
+
+    /// The game's state after an entry, or after the last.
+    pub fn campaign_at(&self, index: Option<u64>) -> Result<Campaign, Error> {
+        let Some(index) = index else { return Ok(self.campaign().clone()) };
+        self.require(index)?;
+        Ok(ledger_at(&self.stream, index + 1)?.campaign().clone())
+    }
+
+    /// The members, seats and settings, with only enough of each character and table to name it.
+    pub fn roster(&self) -> pb::Campaign {
+        let mut roster = self.campaign().snapshot(|sheet| {
+            let pb::Character { id, owner, life, clock, .. } = *sheet;
+            let system = domesday_rules::SystemId::of(sheet).blank();
+            pb::Character {
+                id,
+                name: sheet.name.clone(),
+                owner,
+                life,
+                clock,
+                system: Some(system),
+                ..Default::default()
+            }
+        });
+        roster.tables.iter_mut().for_each(|table| table.rows.clear());
+        roster
+    }
+
+    /// The index of the seat's entry with this counter, or of its latest.
+    pub fn seat_entry(&self, counter: Option<u64>) -> Result<u64, Error> {
+        let chain = self.ledger.chain(self.seat).ok_or(Error::NoSeat)?;
+        let Some(counter) = counter.filter(|&counter| counter.saturating_add(1) != chain.counter) else {
+            return Ok(chain.latest);
+        };
+        if counter >= chain.counter {
+            return Err(Error::NotFound(format!("the seat has made only {} entries", chain.counter)));
+        }
+        // Counters rise with indexes. This is rare enough to search for, and so needs no index of its own.
+        let (mut low, mut high) = (0, chain.latest);
+        while low < high {
+            let middle = low.midpoint(high);
+            match ledger_at(&self.stream, middle + 1)?.chain(self.seat) {
+                Some(then) if then.counter == counter + 1 => return Ok(then.latest),
+                Some(then) if then.counter > counter => high = then.latest,
+                _ => low = middle + 1,
+            }
+        }
+        Ok(low)
+    }
+
+    pub(crate) fn whole_entry(&self, index: u64) -> Result<Entry, Error> {
+        Ok(self.stream.entry(index)?)
+    }
+}
+
+impl Archive for Reader<'_> {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, domesday_ledger::Error> {
+        let mut entries = self.stream.entries(range.start..range.end.min(self.ledger.size()))?;
+        for entry in entries.iter_mut().filter(|entry| !entry.sealed.is_empty()) {
+            if !Header::decode(entry.header.clone()).is_ok_and(|header| may_see(&self.ledger, self.seat, &header)) {
+                entry.sealed.clear();
+            }
+        }
+        Ok(entries)
+    }
+
+    fn cached(&self, kind: CacheKind, size: u64) -> Option<Cache> {
+        self.stream.cached(kind, size).filter(|_| kind != CacheKind::Secrets)
+    }
+}

@@ -1,0 +1,71 @@
+//! Carrying a campaign on under a new origin: from a restored folder, or from anyone's export.
+
+use std::io::{Read, Seek};
+
+use domesday_ledger::export::Export;
+use domesday_ledger::{Archive, CampaignId, Entry, Hashes};
+use domesday_proof::tree;
+use domesday_schema::pb;
+
+use crate::secrets::Private;
+use crate::{Credential, Engine, Error, NewSeat};
+
+impl Engine {
+    /// Voids every seed of a campaign whose folder has gone back in time, since some may have been used.
+    pub async fn restore(&self, id: CampaignId) -> Result<(), Error> {
+        self.transact(&self.slot(id), |live| {
+            let resume = self.continuation(live.ledger.head().sign(&self.key), String::new());
+            self.write_as_host(id, live, resume, Private::default()).map(drop)
+        })
+        .await
+    }
+
+    /// Checks an export, carries its campaign on here, and seats `gm`, or else the export's maker, as GM. It reads the
+    /// whole file more than once, so a server gives it a thread of its own.
+    ///
+    /// The server may already hold the start of the campaign, from an import that was cut short or from a folder that
+    /// lost its last entries.
+    pub async fn import<R: Read + Seek>(&self, file: R, gm: &str) -> Result<NewSeat, Error> {
+        let export = Export::open(file).map_err(Error::BadExport)?;
+        let audit = export.audit(|_| {}).map_err(Error::BadExport)?;
+        audit.findings.require_match().map_err(Error::BadExport)?;
+        let (id, campaign) = (audit.ledger.id(), audit.ledger.campaign());
+        let gm = if gm.trim().is_empty() { campaign.member_name(export.head.reader) } else { gm };
+        if campaign.revision() > self.config.rules.revision() || self.stream(id).id == crate::checkpoint::HALTS {
+            return Err(Error::Invalid("the export needs a newer release".to_owned()));
+        }
+
+        let slot = self.slot(id);
+        let (held, in_use) = self.consult(&slot, |live| Ok((live.ledger.head(), live.secrets.has_seats()))).await?;
+        let mut hashes = Hashes::new(&export, export.size());
+        if held.size > export.size()
+            || (held.size == export.size() && in_use && !self.halted.read().contains(&held.origin))
+        {
+            return Err(Error::AlreadyHere("with every entry that the export has"));
+        } else if held.root != tree::root(held.size, |subtree| hashes.of(subtree))? {
+            return Err(Error::AlreadyHere("with another history"));
+        }
+        let mut next = held.size;
+        while next < export.size() {
+            let page = export.entries(next..export.size())?;
+            self.transact(&slot, |live| {
+                for stored in page {
+                    self.append(id, live, &Entry::read(next, stored)?, Private::default())?;
+                    next += 1;
+                }
+                Ok(())
+            })
+            .await?;
+        }
+        let token = Credential::seat(id, self.config.world.random());
+        let resume = self.continuation(export.head.checkpoint.clone(), gm.to_owned());
+        let entry = self.transact(&slot, |live| self.open_seat(live, token, resume)).await?;
+        tracing::info!(campaign = %id, entries = next, "imported");
+        Ok(NewSeat { token, entry: entry.stored })
+    }
+
+    fn continuation(&self, checkpoint: String, importer: String) -> pb::Continue {
+        let salt = self.config.world.random()[..8].to_vec();
+        pb::Continue { checkpoint, key: self.public_key().as_bytes().to_vec(), importer, salt }
+    }
+}

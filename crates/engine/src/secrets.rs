@@ -1,0 +1,156 @@
+//! What the server knows beside the ledger: unused seeds, and hashes of tokens, invitations and request ids.
+//!
+//! Each record's private part adds to it. None of it is ever put in the tree, served or exported.
+
+use domesday_ledger::{Archive, Cache, CacheKind};
+use domesday_proof::Hash;
+use domesday_proof::fair::Seed;
+use domesday_rules::SeatId;
+use prost::Message;
+
+use crate::Error;
+use crate::stream::Stream;
+
+/// How many of a seat's request ids are remembered.
+const REQUESTS: usize = 1000;
+/// A snapshot is kept once there has been a record for every so many bytes of the last.
+const BYTES_PER_RECORD: usize = 16;
+const MIN_SPACING: u64 = 256;
+
+/// The private part of one record. This is a stored format.
+#[derive(Clone, Message)]
+#[prost(skip_debug)]
+pub(crate) struct Private {
+    #[prost(uint32, tag = "1")]
+    pub seat: u32,
+    #[prost(bytes = "vec", tag = "2")]
+    pub next_seed: Vec<u8>,
+    /// The hash of the token of the seat that the entry opens.
+    #[prost(bytes = "vec", tag = "3")]
+    pub token: Vec<u8>,
+    /// The start of the hash of the command's request id.
+    #[prost(bytes = "vec", tag = "4")]
+    pub request: Vec<u8>,
+    #[prost(message, optional, tag = "5")]
+    pub invitation: Option<Ticket>,
+}
+
+/// The hash of an invitation or of a request id, and the entry that it belongs to.
+#[derive(Clone, Message)]
+pub(crate) struct Ticket {
+    #[prost(bytes = "vec", tag = "1")]
+    pub hash: Vec<u8>,
+    #[prost(uint64, tag = "2")]
+    pub entry: u64,
+    /// For an invitation, when it lapses, in milliseconds since 1970.
+    #[prost(int64, tag = "3")]
+    pub expires: i64,
+}
+
+#[derive(Clone, Message)]
+#[prost(skip_debug)]
+struct Seat {
+    #[prost(bytes = "vec", tag = "1")]
+    token: Vec<u8>,
+    #[prost(bytes = "vec", tag = "2")]
+    seed: Vec<u8>,
+    #[prost(message, repeated, tag = "3")]
+    requests: Vec<Ticket>,
+}
+
+/// The fold of a campaign's private parts.
+#[derive(Message)]
+#[prost(skip_debug)]
+pub(crate) struct Secrets {
+    #[prost(message, repeated, tag = "1")]
+    seats: Vec<Seat>,
+    #[prost(message, repeated, tag = "2")]
+    invitations: Vec<Ticket>,
+    /// The size at which the next snapshot is due.
+    #[prost(uint64, tag = "3")]
+    due: u64,
+}
+
+macro_rules! opaque {
+    ($($name:ident),+) => {
+        $(impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(stringify!($name))
+            }
+        })+
+    };
+}
+opaque!(Private, Seat, Secrets);
+
+impl Secrets {
+    /// The fold of the stream's first `size` records.
+    pub fn load(stream: &Stream<'_>, size: u64) -> Result<Self, Error> {
+        let snapshot = stream
+            .cached(CacheKind::Secrets, size)
+            .and_then(|cache| Some((Self::decode(cache.value).ok()?, cache.size)));
+        let (mut secrets, mut index) = snapshot.unwrap_or_default();
+        while index < size {
+            let unreadable =
+                move || Error::Internal(format!("the private part of an entry from {index} on cannot be read"));
+            let records =
+                Some(stream.records(index..size)?).filter(|records| !records.is_empty()).ok_or_else(unreadable)?;
+            for record in records {
+                let cache = secrets.absorb(index, Private::decode(record.private).map_err(|_| unreadable())?);
+                cache.into_iter().for_each(|cache| stream.keep(cache));
+                index += 1;
+            }
+        }
+        Ok(secrets)
+    }
+
+    /// Moves on by one record, and gives a snapshot if one is due.
+    pub fn absorb(&mut self, index: u64, private: Private) -> Option<Cache> {
+        self.invitations.extend(private.invitation);
+        if let Some(place) = (private.seat as usize).checked_sub(1) {
+            self.seats.resize_with(self.seats.len().max(place + 1), Seat::default);
+            let seat = &mut self.seats[place];
+            seat.seed = private.next_seed;
+            if !private.token.is_empty() {
+                seat.token = private.token;
+            }
+            if !private.request.is_empty() {
+                seat.requests.drain(..seat.requests.len().saturating_sub(REQUESTS - 1));
+                seat.requests.push(Ticket { hash: private.request, entry: index, expires: 0 });
+            }
+        }
+        let size = index + 1;
+        (size >= self.due.max(MIN_SPACING)).then(|| {
+            self.due = size + MIN_SPACING.max((self.encoded_len() / BYTES_PER_RECORD) as u64);
+            Cache { kind: CacheKind::Secrets, size, value: self.encode_to_vec().into() }
+        })
+    }
+
+    fn seat(&self, seat: SeatId) -> Option<&Seat> {
+        self.seats.get((seat.0 as usize).checked_sub(1)?)
+    }
+
+    /// Whether any seat was opened on this server.
+    pub fn has_seats(&self) -> bool {
+        !self.seats.is_empty()
+    }
+
+    /// The seat, open or closed, whose token has this hash.
+    pub fn seat_of(&self, token: &Hash) -> Option<SeatId> {
+        (1..).zip(&self.seats).find(|(_, seat)| seat.token == token).map(|(number, _)| SeatId(number))
+    }
+
+    /// The seed that the seat's latest entry committed to.
+    pub fn seed(&self, seat: SeatId) -> Option<Seed> {
+        self.seat(seat)?.seed[..].try_into().ok()
+    }
+
+    /// The entry that the seat made under this request id.
+    pub fn request(&self, seat: SeatId, request: &[u8]) -> Option<u64> {
+        self.seat(seat)?.requests.iter().rfind(|ticket| ticket.hash == request).map(|ticket| ticket.entry)
+    }
+
+    /// The invitation, used or not, that has this hash.
+    pub fn invitation(&self, hash: &Hash) -> Option<&Ticket> {
+        self.invitations.iter().find(|ticket| ticket.hash == hash)
+    }
+}

@@ -1,0 +1,57 @@
+//! One campaign's records in the store, as an archive.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use domesday_ledger::{Archive, Cache, CacheKind, CampaignId, Error};
+use domesday_schema::pb;
+use domesday_store::{Record, Store, StreamId};
+use prost::Message;
+
+const PAGE_BYTES: usize = 1 << 20;
+
+/// The durable entries of one campaign, sealed parts and all.
+#[derive(Clone, Copy)]
+pub(crate) struct Stream<'a> {
+    pub store: &'a Store,
+    pub id: StreamId,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(store: &'a Store, campaign: CampaignId) -> Self {
+        Self { store, id: StreamId(campaign.0) }
+    }
+
+    pub fn records(&self, range: Range<u64>) -> Result<Vec<Record>, domesday_store::Error> {
+        self.store.read(self.id, range, PAGE_BYTES)
+    }
+}
+
+/// A cache as the store takes it. Keys of one kind sort by size.
+pub(crate) fn keyed(cache: Cache) -> (Vec<u8>, Bytes) {
+    (key(cache.kind, cache.size), cache.value)
+}
+
+fn key(kind: CacheKind, size: u64) -> Vec<u8> {
+    [&[kind as u8][..], &size.to_be_bytes()].concat()
+}
+
+impl Archive for Stream<'_> {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, Error> {
+        let records = self.records(range.clone()).map_err(|error| Error::Archive(error.into()))?;
+        let decode = |(index, record): (u64, Record)| {
+            pb::Entry::decode(record.entry).map_err(|_| Error::broken(index, "cannot be read"))
+        };
+        range.zip(records).map(decode).collect()
+    }
+
+    fn cached(&self, kind: CacheKind, size: u64) -> Option<Cache> {
+        let (found, value) = self.store.cache_floor(self.id, &key(kind, 0)[..]..=&key(kind, size)[..])?;
+        Some(Cache { kind, size: u64::from_be_bytes(*found.last_chunk()?), value })
+    }
+
+    fn keep(&self, cache: Cache) {
+        let (key, value) = keyed(cache);
+        self.store.put_cache(self.id, key, value);
+    }
+}

@@ -1,0 +1,132 @@
+//! An entry in words, written once for the terminal, the page and the API.
+
+use domesday_rules::{Campaign, words};
+use domesday_schema::GameTime;
+use domesday_schema::pb::{self, Audience, DiceLabel, command};
+
+use crate::Entry;
+
+/// What there is to say of an entry. It is plain text that holds users' own, so whoever shows it escapes it.
+pub struct Account<'a> {
+    /// Its place in the ledger.
+    pub index: u64,
+    /// The member who gave the command.
+    pub author: &'a str,
+    /// The command as it would be typed, without its note or remark, unless it is sealed from the reader.
+    pub command: Option<String>,
+    /// Where its dice came from, unless it is known to have none.
+    pub dice: Option<&'static str>,
+    /// "secret", "blind", "revealed" and "undone", as they apply.
+    pub marks: Vec<&'static str>,
+    /// The latest game time of the characters that it touched.
+    pub game_time: Option<GameTime>,
+    /// The server's time, in RFC 3339.
+    pub time: String,
+    /// Its events.
+    pub lines: Vec<Line<'a>>,
+    /// Its note and its remark: free text that must never be taken for the ledger's own words.
+    pub prose: Vec<&'a str>,
+}
+
+/// One event in words.
+pub struct Line<'a> {
+    /// The event.
+    pub event: &'a pb::Event,
+    /// The sentence.
+    pub text: String,
+}
+
+/// What a label is called wherever a roll is shown.
+pub fn label(label: DiceLabel) -> Option<&'static str> {
+    match label {
+        DiceLabel::Verified => Some("verified"),
+        DiceLabel::Server => Some("server dice"),
+        DiceLabel::Table => Some("table dice"),
+        DiceLabel::Unspecified => None,
+    }
+}
+
+impl<'a> Account<'a> {
+    /// The account of an entry. The campaign supplies names, so any state of it from that entry on will do.
+    pub fn of(entry: &'a Entry, campaign: &'a Campaign) -> Self {
+        let index = entry.index();
+        let command = entry.whole().and_then(|part| part.command.as_ref());
+        let note = if let Some(command::Kind::Note(note)) = entry.command() { note.text.as_str() } else { "" };
+        let marks = [
+            (entry.header.audience() == Audience::GmAndAuthor, "secret"),
+            (entry.header.audience() == Audience::Gm, "blind"),
+            (campaign.is_revealed(index), "revealed"),
+            (campaign.is_undone(index), "undone"),
+        ];
+        let rolled = entry.whole().is_none() || entry.events().iter().any(|event| event.roll().is_some());
+        Self {
+            index,
+            author: campaign.member_name(campaign.seat(entry.seat()).map_or(0, |seat| seat.member)),
+            command: command.map(headline),
+            dice: label(entry.header.label()).filter(|_| rolled),
+            marks: marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect(),
+            game_time: entry.open.clocks.iter().map(|clock| GameTime(clock.time)).max(),
+            time: prost_types::Timestamp { seconds: entry.open.unix_millis.clamp(0, 1 << 47) / 1000, nanos: 0 }
+                .to_string(),
+            lines: entry.events().iter().map(|event| Line { event, text: words::tell(event, campaign) }).collect(),
+            prose: [note, command.map_or("", |command| &command.remark)]
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .collect(),
+        }
+    }
+
+    /// The lines that a short account needs: no bookkeeping, and of a run of clock moves only the last.
+    pub fn main_lines(&self) -> impl Iterator<Item = &Line<'a>> {
+        let mover = |line: &Line<'_>| {
+            matches!(line.event.change(), Some(pb::change::Kind::Clock(_))).then_some(line.event.character)
+        };
+        let mut lines = self.lines.iter().filter(|line| !words::is_bookkeeping(line.event)).peekable();
+        std::iter::from_fn(move || {
+            let mut line = lines.next()?;
+            while let Some(later) = lines.next_if(|next| mover(line).is_some() && mover(line) == mover(next)) {
+                line = later;
+            }
+            Some(line)
+        })
+    }
+}
+
+fn headline(command: &pb::Command) -> String {
+    let mut command = pb::Command { remark: String::new(), ..command.clone() };
+    if let Some(command::Kind::Note(note)) = &mut command.kind {
+        note.text.clear();
+    }
+    domesday_verbs::spell_out(&command)
+}
+
+/// An entry decoded and in words, as the API and `--json` give it.
+pub fn view(entry: &Entry, campaign: &Campaign) -> pb::EntryView {
+    let account = Account::of(entry, campaign);
+    let line = |line: Line<'_>| pb::entry_view::Line { rule: line.event.rule.clone(), text: line.text };
+    pb::EntryView {
+        index: account.index,
+        author: account.author.to_owned(),
+        command_line: account.command.unwrap_or_default(),
+        dice: account.dice.unwrap_or_default().to_owned(),
+        undone: campaign.is_undone(account.index),
+        time: account.time,
+        lines: account.lines.into_iter().map(line).collect(),
+        header: Some(entry.header.clone()),
+        part: Some(entry.whole().unwrap_or(&entry.open).clone()),
+    }
+}
+
+/// A sheet as data and in words, as the API and `--json` give it.
+pub fn sheet(character: &pb::Character, campaign: &Campaign) -> pb::GetSheetResponse {
+    use pb::get_sheet_response::{Line, Section};
+    let section = |section: words::Section| Section {
+        title: section.title,
+        lines: section.lines.into_iter().map(|line| Line { label: line.label, value: line.value }).collect(),
+    };
+    pb::GetSheetResponse {
+        at: campaign.size().saturating_sub(1),
+        character: Some(character.clone()),
+        sections: words::sheet(character, campaign).into_iter().map(section).collect(),
+    }
+}

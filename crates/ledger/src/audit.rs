@@ -1,0 +1,91 @@
+//! Checking a ledger entry by entry: every hash, die and rule.
+
+use domesday_rules::MemberId;
+use domesday_schema::pb::{DiceLabel, Header};
+
+use crate::{Archive, Entry, Error, Ledger, Recall, Rulebook, Verdict};
+
+/// A forged ledger can differ at every entry, and the first differences say enough.
+const MAX_LISTED: usize = 100;
+
+/// A check in progress.
+pub struct Audit {
+    /// The fold of the entries so far.
+    pub ledger: Ledger,
+    /// What they showed.
+    pub findings: Findings,
+    /// The rules to judge by.
+    pub rules: Rulebook,
+}
+
+/// What an audit found.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings {
+    /// How many dice were checked against a seed and a nonce.
+    pub verified_dice: u64,
+    /// How many dice had a seed and no nonce.
+    pub server_dice: u64,
+    /// How many dice were typed in.
+    pub table_dice: u64,
+    /// The first entries that do not match, each with its first difference.
+    pub mismatches: Vec<(u64, String)>,
+    /// How many entries match under a rule since fixed.
+    pub under_old_rules: u64,
+    /// How many entries could be seen but not replayed.
+    pub undecided: u64,
+    /// Enough of the header of each entry whose sealed part was not there to tell who may read it.
+    pub unseen: Vec<Header>,
+}
+
+impl Audit {
+    /// An audit of the entries after `ledger`.
+    pub fn after(ledger: Ledger) -> Self {
+        Self { ledger, findings: Findings::default(), rules: Rulebook::CURRENT }
+    }
+
+    /// Replays the next entry and moves on. The archive holds the entries before it.
+    pub fn check(&mut self, entry: &Entry, archive: &(impl Archive + ?Sized)) -> Result<(), Error> {
+        let verdict = self.ledger.judge(entry, &Recall(archive, self.ledger.campaign()), &self.rules);
+        self.ledger.absorb(entry)?;
+        self.findings.count(entry, verdict);
+        Ok(())
+    }
+
+    /// Fails if a sealed part was kept from a reader who is in its audience.
+    pub fn check_withheld(&self, reader: MemberId) -> Result<(), Error> {
+        let owed = self.findings.unseen.iter().find(|header| self.ledger.owes(reader, header));
+        owed.map_or(Ok(()), |header| {
+            Err(Error::broken(header.index, "has a sealed part that is withheld from its own audience"))
+        })
+    }
+}
+
+impl Findings {
+    /// Adds one entry's verdict.
+    pub fn count(&mut self, entry: &Entry, verdict: Verdict) {
+        let dice =
+            entry.events().iter().filter_map(|event| event.roll()).map(|roll| roll.faces.len() as u64).sum::<u64>();
+        match entry.header.label() {
+            DiceLabel::Verified => self.verified_dice += dice,
+            DiceLabel::Table => self.table_dice += dice,
+            DiceLabel::Server | DiceLabel::Unspecified => self.server_dice += dice,
+        }
+        let Header { index, seat, audience, .. } = entry.header;
+        self.unseen.extend(entry.whole().is_none().then(|| Header { index, seat, audience, ..Default::default() }));
+        match verdict {
+            Verdict::Differs(difference) if self.mismatches.len() < MAX_LISTED => {
+                self.mismatches.push((index, difference))
+            }
+            Verdict::MatchesOldRule(_) => self.under_old_rules += 1,
+            Verdict::CannotTell(_) if entry.whole().is_some() => self.undecided += 1,
+            _ => {}
+        }
+    }
+
+    /// Fails at the first entry that does not match.
+    pub fn require_match(&self) -> Result<(), Error> {
+        self.mismatches
+            .first()
+            .map_or(Ok(()), |(index, difference)| Err(Error::broken(*index, format!("does not match: {difference}"))))
+    }
+}

@@ -1,0 +1,161 @@
+//! A whole campaign as one file. `docs/protocol.md` has the format.
+
+use std::cell::RefCell;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use bytes::Bytes;
+use domesday_proof::checkpoint::Checkpoint;
+use domesday_rules::MemberId;
+use domesday_schema::pb;
+use prost::Message;
+use sha2::{Digest, Sha256};
+
+use crate::{Archive, Audit, Entry, Error, Ledger, walk};
+
+const MAGIC: &[u8] = b"domesday export 1\n";
+/// No entry that the limits allow is this large.
+const MAX_RECORD: usize = 16 << 20;
+const PAGE: usize = 1 << 20;
+
+/// Writes the archive's entries up to the head's checkpoint.
+pub fn write(head: &pb::ExportHead, archive: &(impl Archive + ?Sized), mut out: impl Write) -> Result<(), Error> {
+    let mut digest = Sha256::new();
+    let mut put = |bytes: &[u8]| {
+        digest.update(bytes);
+        out.write_all(bytes)
+    };
+    put(MAGIC)?;
+    put(&record(head))?;
+    walk(archive, 0..size(head)?, |_, stored| Ok::<_, Error>(put(&record(&stored))?))?;
+    out.write_all(&digest.finalize())?;
+    Ok(out.flush()?)
+}
+
+fn record(message: &impl Message) -> Vec<u8> {
+    let mut record = Vec::with_capacity(4 + message.encoded_len());
+    record.extend((message.encoded_len() as u32).to_be_bytes());
+    message.encode(&mut record).expect("a vector grows");
+    record
+}
+
+fn size(head: &pb::ExportHead) -> Result<u64, Error> {
+    let claimed = Checkpoint::claimed(&head.checkpoint);
+    claimed
+        .map(|checkpoint| checkpoint.size)
+        .map_err(|error| Error::File(format!("its checkpoint cannot be read: {error}")))
+}
+
+/// An export whose framing and digest are sound. What its entries say is for [`Export::audit`].
+pub struct Export<R> {
+    /// What it says of itself.
+    pub head: pb::ExportHead,
+    file: RefCell<R>,
+    /// Where each entry's record starts, and where the last one ends.
+    offsets: Vec<u64>,
+}
+
+impl<R: Read + Seek> Export<R> {
+    /// Reads the file through once, to find its entries.
+    pub fn open(mut file: R) -> Result<Self, Error> {
+        let mut scan = Scan {
+            reader: io::BufReader::with_capacity(PAGE, &mut file),
+            digest: Sha256::new(),
+            offset: 0,
+            bytes: Vec::new(),
+        };
+        match scan.take(MAGIC.len()) {
+            Ok(magic) if magic == MAGIC => {}
+            Ok([start @ .., b'2'..=b'9', _]) if MAGIC.starts_with(start) => {
+                return Err(Error::File("it is an export of a newer format; upgrade to read it".to_owned()));
+            }
+            Err(error @ Error::Archive(_)) => return Err(error),
+            _ => return Err(Error::File("it is not a Domesday export".to_owned())),
+        }
+        let head =
+            pb::ExportHead::decode(scan.record()?).map_err(|_| Error::File("its head cannot be read".to_owned()))?;
+        let mut offsets = vec![scan.offset];
+        for index in 0..size(&head)? {
+            scan.record().map_err(|error| Error::File(format!("{error}, at entry {index}")))?;
+            offsets.push(scan.offset);
+        }
+        let digest = scan.digest.clone().finalize();
+        let sound = scan.take(digest.len())? == &digest[..] && scan.reader.read(&mut [0])? == 0;
+        let export = Self { head, file: file.into(), offsets };
+        if sound {
+            return Ok(export);
+        }
+        // An audit can usually say which entry was changed.
+        export.audit(|_| {})?;
+        Err(Error::File("it has been changed: its last 32 bytes are not the SHA-256 of the rest".to_owned()))
+    }
+
+    /// How many entries it has.
+    pub fn size(&self) -> u64 {
+        self.offsets.len() as u64 - 1
+    }
+
+    /// Replays every entry, shows `progress` each one, and holds the whole against the signed checkpoint.
+    pub fn audit(&self, mut progress: impl FnMut(&Entry)) -> Result<Audit, Error> {
+        let mut audit = Audit::after(Ledger::default());
+        walk(self, 0..self.size(), |index, stored| {
+            let entry = Entry::read(index, stored)?;
+            progress(&entry);
+            audit.check(&entry, self)
+        })?;
+        audit
+            .ledger
+            .check_head(&self.head.checkpoint)
+            .or_else(|error| audit.findings.require_match().and(Err(error)))?;
+        audit.check_withheld(MemberId(self.head.reader))?;
+        Ok(audit)
+    }
+}
+
+impl<R: Read + Seek> Archive for Export<R> {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, Error> {
+        let Some(offsets @ [start, _, ..]) =
+            self.offsets.get(range.start as usize..=range.end.min(self.size()) as usize)
+        else {
+            return Ok(Vec::new());
+        };
+        let offsets = &offsets[..offsets.partition_point(|&end| end - start <= PAGE as u64).max(2)];
+        let mut page = vec![0; (offsets[offsets.len() - 1] - start) as usize];
+        let mut file = self.file.borrow_mut();
+        file.seek(SeekFrom::Start(*start))?;
+        file.read_exact(&mut page)?;
+        let page = Bytes::from(page);
+        let decode = |(index, ends): (u64, &[u64])| {
+            let record = page.slice((ends[0] - start) as usize + 4..(ends[1] - start) as usize);
+            pb::Entry::decode(record).map_err(|_| Error::broken(index, "cannot be read"))
+        };
+        range.zip(offsets.windows(2)).map(decode).collect()
+    }
+}
+
+struct Scan<R> {
+    reader: R,
+    digest: Sha256,
+    offset: u64,
+    bytes: Vec<u8>,
+}
+
+impl<R: Read> Scan<R> {
+    fn take(&mut self, length: usize) -> Result<&[u8], Error> {
+        self.bytes.resize(length, 0);
+        self.reader.read_exact(&mut self.bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => Error::File("it is cut short".to_owned()),
+            _ => error.into(),
+        })?;
+        self.digest.update(&self.bytes);
+        self.offset += length as u64;
+        Ok(&self.bytes)
+    }
+
+    fn record(&mut self) -> Result<&[u8], Error> {
+        match self.take(4)?.iter().fold(0, |length, &byte| length << 8 | usize::from(byte)) {
+            length @ ..=MAX_RECORD => self.take(length),
+            _ => Err(Error::File("it has a record that is too long to be real".to_owned())),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Replaying the next entry, and the verdict on it.
+
+use std::fmt;
+
+use domesday_proof::fair;
+use domesday_rules::{Campaign, Cause, History, words};
+use domesday_schema::pb::{self, Audience, Part, amendment, command};
+
+use crate::compose::{clocks, unsealed};
+use crate::{Draft, Entry, Ledger, Rulebook};
+
+/// What a replay ends in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The dice follow from the seed and the nonce, and the events from the dice and the rules.
+    Matches,
+    /// It matches the rules of its time, but this fix has since changed what would happen.
+    MatchesOldRule(&'static str),
+    /// This is the first difference.
+    Differs(String),
+    /// It cannot be replayed here, for this reason.
+    CannotTell(&'static str),
+}
+
+impl Verdict {
+    /// The verdict in the few words that name it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Matches => "matches",
+            Self::MatchesOldRule(_) => "matches under a rule since fixed",
+            Self::Differs(_) => "does not match",
+            Self::CannotTell(_) => "cannot tell",
+        }
+    }
+
+    /// The fix, the difference or the reason.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Matches => None,
+            Self::MatchesOldRule(reason) | Self::CannotTell(reason) => Some(reason),
+            Self::Differs(reason) => Some(reason),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())?;
+        self.reason().map_or(Ok(()), |reason| write!(f, ": {reason}"))
+    }
+}
+
+fn differs<T>(difference: &str) -> Result<T, Verdict> {
+    Err(Verdict::Differs(difference.to_owned()))
+}
+
+impl Ledger {
+    /// Replays the entry that comes next, from the ledger alone.
+    pub fn judge(&self, entry: &Entry, history: &dyn History, rules: &Rulebook) -> Verdict {
+        self.replay(entry, history, rules).err().unwrap_or(Verdict::Matches)
+    }
+
+    fn replay(&self, entry: &Entry, history: &dyn History, rules: &Rulebook) -> Result<(), Verdict> {
+        self.check_seat(entry)?;
+        let draft = self.draft_of(entry)?;
+        let revision = self.campaign().revision();
+        if revision > rules.revision() {
+            return Err(Verdict::CannotTell("it was decided by a newer release's rules; upgrade to check it"));
+        }
+        self.compare(entry, &draft, self.campaign(), history, rules)?;
+        let fixes = (2..)
+            .zip(rules.fixes)
+            .filter(|&(later, _)| later > revision && !matches!(entry.command(), Some(command::Kind::Revise(_))));
+        for (later, fix) in fixes {
+            self.compare(entry, &draft, &self.campaign().under(later), history, rules)
+                .map_err(|_| Verdict::MatchesOldRule(fix))?;
+        }
+        Ok(())
+    }
+
+    /// All that can be checked from the header and the open part: the seat was open, and its chain is unbroken.
+    fn check_seat(&self, entry: &Entry) -> Result<(), Verdict> {
+        let (header, seat) = (&entry.header, entry.seat());
+        let opens =
+            |event: &pb::Event| matches!(event.amendment(), Some(amendment::Kind::Seat(own)) if own.id == seat.0);
+        let seated = self
+            .campaign()
+            .seat(seat)
+            .map_or_else(|| seat.0 == 0 || entry.open.events.iter().any(opens), |seat| !seat.closed);
+        if !seated {
+            differs(&format!("seat {} was not open", seat.0))
+        } else if header.counter != self.counter(seat) {
+            differs(&format!("it skips or repeats a turn of seat {}", seat.0))
+        } else if header.next_commitment.len() != if seat.0 == 0 { 0 } else { 32 } {
+            differs("it commits to no next seed")
+        } else if entry.is_sealed() && (entry.open != unsealed(entry.sealed.as_ref().unwrap_or(&entry.open))) {
+            differs("its open part is not the open share of its sealed part")
+        } else if entry.is_sealed() && self.chain(seat).is_none_or(|chain| chain.commitment.is_empty()) {
+            differs("it is sealed, and its seat had no seed")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The entry's own command, seed and nonce, if the seed is the one that was promised.
+    pub(crate) fn draft_of<'a>(&self, entry: &'a Entry) -> Result<Draft<'a>, Verdict> {
+        let part = entry.whole().ok_or(Verdict::CannotTell("its command and dice are sealed from you"))?;
+        let Some(command) = &part.command else { return differs("it has no command") };
+        let chain = self.chain(entry.seat());
+        let promised = chain.filter(|chain| !chain.commitment.is_empty());
+        let draft = Draft { seat: entry.seat(), command, seed: hash(&part.seed)?, nonce: hash(&part.nonce)? };
+        let reopens = matches!(command.kind, Some(command::Kind::ReopenSeat(_)));
+        match (promised, draft.seed) {
+            (Some(chain), seed) if seed.is_none_or(|seed| chain.commitment != fair::commitment(seed)) => {
+                differs(&format!("its seed is not the one that entry {} committed to", chain.latest))
+            }
+            (None, Some(_)) => differs("nothing committed to its seed"),
+            _ if reopens != (chain.is_some() && promised.is_none()) => {
+                differs("a seat opens again after a restore, and only then")
+            }
+            _ if draft.label() != entry.header.label() => differs("its dice are wrongly labelled"),
+            _ => Ok(draft),
+        }
+    }
+
+    fn compare(
+        &self,
+        entry: &Entry,
+        draft: &Draft<'_>,
+        campaign: &Campaign,
+        history: &dyn History,
+        rules: &Rulebook,
+    ) -> Result<(), Verdict> {
+        let (played, audience) = self.play(draft, campaign, history, rules).map_err(|refusal| match refusal.cause {
+            Cause::Unseen => Verdict::CannotTell("it cites an entry that is sealed from you"),
+            _ => Verdict::Differs(format!("the rules refuse its command: {refusal}")),
+        })?;
+        let Part { events, clocks: times, .. } = entry.whole().unwrap_or(&entry.open);
+        if played.events != *events {
+            let place = played.events.iter().zip(events).take_while(|(due, written)| due == written).count();
+            let tell = |event: Option<&pb::Event>| {
+                event.map_or("nothing more".to_owned(), |event| format!("\"{}\"", words::tell(event, campaign)))
+            };
+            let (written, due) = (tell(events.get(place)), tell(played.events.get(place)));
+            let source = if played.events.get(place).is_some_and(|event| event.roll().is_some()) {
+                "seed gives"
+            } else {
+                "rules give"
+            };
+            let detail = if written == due { ", in other details" } else { "" };
+            differs(&format!("the ledger has {written} where the {source} {due}{detail}"))
+        } else if !clocks(&played).eq(times.iter().copied()) {
+            differs("its game times are not those of its events")
+        } else if audience != entry.header.audience() {
+            differs(if audience == Audience::Everyone {
+                "it is sealed, and its command was not"
+            } else {
+                "it has another audience than its command"
+            })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn hash(bytes: &[u8]) -> Result<Option<&[u8; 32]>, Verdict> {
+    if bytes.is_empty() {
+        Ok(None)
+    } else {
+        bytes.try_into().map(Some).or_else(|_| differs("its seed or nonce is not 32 bytes"))
+    }
+}

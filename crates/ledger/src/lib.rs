@@ -1,0 +1,66 @@
+//! Entries: how one is made, how it is checked, and what they add up to.
+//!
+//! The server makes an entry with [`Ledger::compose`] and an auditor checks it with [`Ledger::judge`]. Both go through
+//! one function and the same rules, so the two cannot drift apart. This crate reads no clock, draws no entropy and
+//! opens no socket; stored entries reach it through [`Archive`].
+
+pub mod account;
+mod archive;
+mod audit;
+mod compose;
+mod entry;
+pub mod export;
+mod filter;
+mod judge;
+pub mod replay;
+mod rulebook;
+mod state;
+
+pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, ledger_at, walk};
+pub use audit::{Audit, Findings};
+pub use compose::Draft;
+pub use entry::{CampaignId, Entry, FORMAT};
+pub use filter::Filter;
+pub use judge::Verdict;
+pub use rulebook::Rulebook;
+pub use state::{Chain, Ledger, may_read};
+
+/// Why a ledger could not be read through.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// An entry is not what the hashes, the order or the checkpoint say.
+    #[error("entry {index} {fault}")]
+    Broken {
+        /// The entry.
+        index: u64,
+        /// What is wrong with it, as the rest of a sentence.
+        fault: String,
+    },
+    /// An entry is in a format that this release does not know.
+    #[error("entry {index} has format {found}, and this release reads up to format {FORMAT}")]
+    Newer {
+        /// The entry.
+        index: u64,
+        /// Its format.
+        found: u32,
+    },
+    /// A file is not a whole export.
+    #[error("{0}")]
+    File(String),
+    /// The archive failed.
+    #[error(transparent)]
+    Archive(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// An entry is not what it should be. `fault` completes "entry N".
+    pub fn broken(index: u64, fault: impl Into<String>) -> Self {
+        Self::Broken { index, fault: fault.into() }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Archive(error.into())
+    }
+}

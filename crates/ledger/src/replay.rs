@@ -1,0 +1,153 @@
+//! One entry replayed step by step, for a player in a dispute.
+
+use domesday_dice::SeededDice;
+use domesday_proof::{Hash, fair};
+use domesday_rules::{Campaign, words};
+use domesday_schema::pb::DiceLabel;
+
+use crate::{Archive, Entry, Error, Ledger, Recall, Rulebook, Verdict, ledger_at};
+
+/// All that a replay shows.
+pub struct Replay {
+    /// The entry.
+    pub entry: Entry,
+    /// The campaign after it, for names.
+    pub campaign: Campaign,
+    /// Where its dice came from, if it has a seed that can be seen.
+    pub source: Option<Source>,
+    /// The sheets that it touched.
+    pub sheets: Vec<SheetChange>,
+    /// The verdict.
+    pub verdict: Verdict,
+}
+
+/// How a seed and a nonce gave an entry's dice.
+pub struct Source {
+    /// The entry in which the host promised the seed.
+    pub promised_in: u64,
+    /// That promise: the seed's fingerprint.
+    pub commitment: Vec<u8>,
+    /// The seed that this entry shows.
+    pub seed: Hash,
+    /// The device's share, unless these are server dice.
+    pub nonce: Option<Hash>,
+    /// What the two were mixed into.
+    pub key: Hash,
+    /// Each die in turn. Table dice have none.
+    pub draws: Vec<Draw>,
+}
+
+/// One die, drawn again.
+pub struct Draw {
+    /// What it was for.
+    pub purpose: String,
+    /// Its sides.
+    pub sides: u32,
+    /// The number that the key gave. The face is its remainder on division by the sides, plus 1.
+    pub number: u32,
+    /// The face in the ledger.
+    pub written: u32,
+}
+
+/// One character's sheet on either side of an entry.
+pub struct SheetChange {
+    /// The character's name.
+    pub name: String,
+    /// Each line that is on either sheet.
+    pub lines: Vec<LineChange>,
+}
+
+/// One line of a sheet on either side of an entry.
+pub struct LineChange {
+    /// Its label.
+    pub label: String,
+    /// Its value before, if it was there.
+    pub before: Option<String>,
+    /// Its value after, if it is there.
+    pub after: Option<String>,
+}
+
+impl Replay {
+    /// Replays entry `index` from the entries before it.
+    pub fn of(archive: &(impl Archive + ?Sized), index: u64, rules: &Rulebook) -> Result<Self, Error> {
+        let (before, entry) = (ledger_at(archive, index)?, archive.entry(index)?);
+        let verdict = before.judge(&entry, &Recall(archive, before.campaign()), rules);
+        let mut after = before.clone();
+        after.absorb(&entry)?;
+        let sheets = SheetChange::all(&entry, before.campaign(), after.campaign());
+        Ok(Self { source: Source::of(&entry, &before), campaign: after.campaign().clone(), sheets, verdict, entry })
+    }
+}
+
+impl Source {
+    fn of(entry: &Entry, before: &Ledger) -> Option<Self> {
+        let chain = before.chain(entry.seat())?;
+        let part = entry.whole()?;
+        let (seed, nonce): (Hash, Option<Hash>) = (part.seed[..].try_into().ok()?, part.nonce[..].try_into().ok());
+        let key = fair::dice_key(&before.id().0, entry.header.seat, entry.header.counter, &seed, nonce.as_ref());
+        Some(Self {
+            promised_in: chain.latest,
+            commitment: chain.commitment.clone(),
+            seed,
+            nonce,
+            key,
+            draws: Draw::all(entry, key),
+        })
+    }
+
+    /// Whether the seed is the one that was promised.
+    pub fn kept_promise(&self) -> bool {
+        self.commitment == fair::commitment(&self.seed)
+    }
+}
+
+impl Draw {
+    /// Draws each of the entry's dice from `key`. This needs no earlier entry and no rule.
+    pub fn all(entry: &Entry, key: Hash) -> Vec<Self> {
+        let mut dice = SeededDice::new(key);
+        let rolls =
+            entry.events().iter().filter_map(|event| event.roll()).filter(|_| entry.header.label() != DiceLabel::Table);
+        let faces = rolls.flat_map(|roll| roll.faces.iter().map(move |&face| (roll, roll.sides.max(1), face)));
+        faces
+            .map(|(roll, sides, written)| Self {
+                purpose: roll.purpose.clone(),
+                sides,
+                number: dice.draw(sides),
+                written,
+            })
+            .collect()
+    }
+
+    /// The face that the key gives.
+    pub fn face(&self) -> u32 {
+        self.number % self.sides + 1
+    }
+}
+
+impl SheetChange {
+    /// The sheets that an entry touched, given the campaign on either side of it.
+    pub fn all(entry: &Entry, before: &Campaign, after: &Campaign) -> Vec<Self> {
+        let change = |id| {
+            let lines = |campaign: &Campaign| -> Vec<words::Line> {
+                let sections = campaign.character(id).map(|character| words::sheet(character, campaign));
+                sections.into_iter().flatten().flat_map(|section| section.lines).collect()
+            };
+            let mut old = lines(before);
+            let mut paired = Vec::new();
+            for words::Line { label, value } in lines(after) {
+                let same = old.iter().position(|line| line.label == label && line.value == value);
+                let before = same
+                    .or_else(|| old.iter().position(|line| line.label == label))
+                    .map(|place| old.remove(place).value);
+                paired.push(LineChange { label, before, after: Some(value) });
+            }
+            paired.extend(old.into_iter().map(|line| LineChange {
+                label: line.label,
+                before: Some(line.value),
+                after: None,
+            }));
+            Some(Self { name: after.character(id)?.name.clone(), lines: paired })
+        };
+        entry.touched().filter_map(change).collect()
+    }
+}

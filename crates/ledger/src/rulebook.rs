@@ -1,0 +1,39 @@
+//! The rules that a ledger is written and judged by.
+
+use domesday_dice::SeededDice;
+use domesday_proof::Hash;
+use domesday_rules::{Cause, FIXES, Played, Refusal, Scene, decide};
+use domesday_schema::pb::{Audience, Command};
+
+/// One release's rules. Tests put another in its place, to stand for a later release or a host that cheats.
+#[derive(Clone, Copy, Debug)]
+pub struct Rulebook {
+    /// What each revision after the first put right.
+    pub fixes: &'static [&'static str],
+    /// Decides a command and plays it out, with its own faces or else with the dice of a key.
+    #[allow(clippy::type_complexity, reason = "this is its one definition")]
+    pub play: fn(&Command, &Scene<'_>, Hash) -> Result<(Played, Audience), Refusal>,
+}
+
+impl Rulebook {
+    /// This release's rules.
+    pub const CURRENT: Self = Self { fixes: FIXES, play };
+
+    /// The latest revision that it knows.
+    pub fn revision(&self) -> u32 {
+        1 + self.fixes.len() as u32
+    }
+}
+
+fn play(command: &Command, scene: &Scene<'_>, key: Hash) -> Result<(Played, Audience), Refusal> {
+    let plan = decide(command, scene)?;
+    let played = match &command.faces[..] {
+        [] => plan.play(scene.campaign, &mut SeededDice::new(key)),
+        faces if scene.settings().table_dice() => plan.play_with_faces(scene.campaign, faces)?,
+        _ => {
+            let hint = "leave out --faces, or ask the GM for `settings set --table-dice yes`";
+            return Err(Refusal::by("ALL-09", "the GM has not allowed table dice", hint).because(Cause::Forbidden));
+        }
+    };
+    Ok((played, plan.audience()))
+}
