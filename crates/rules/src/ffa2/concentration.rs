@@ -46,8 +46,9 @@ pub(super) fn release_all(turn: &mut Turn<'_>, rule: Rule) {
 
 fn let_go(turn: &mut Turn<'_>, rule: Rule, spell: &pb::Maintained) {
     turn.emit(rule, pb::Maintained { name: spell.name.clone(), bearers: Vec::new() });
-    for &bearer in &spell.bearers {
-        turn.with(CharacterId(bearer), |turn| lasting::end(turn, rule, &spell.name));
+    let campaign = turn.campaign;
+    for bearer in spell.bearers.iter().filter_map(|&id| campaign.character(CharacterId(id))) {
+        turn.with(bearer.id(), |turn| lasting::end(turn, rule, &spell.name));
     }
 }
 
