@@ -3,10 +3,10 @@
 use domesday_schema::pb::Character;
 use domesday_schema::pb::demons::{self as pb, Checked, Edge, Score};
 
-use super::{Demons, ring, sheet, staff};
+use super::{Demons, is_outsider, ring, sheet, staff};
 use crate::refusal::ensure;
 use crate::system::System;
-use crate::{Decision, Plan, Rule, Scene, Turn};
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn};
 
 /// Degrees of success, or of failure if below 0.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,8 +58,8 @@ pub(super) fn saves(turn: &mut Turn<'_>, rule: Rule) -> bool {
 }
 
 fn roll(turn: &mut Turn<'_>, rule: Rule, score: Score, edge: Edge, class: fn(Degree) -> i32) -> Degree {
-    // A character of another system, whom a wand's Mishap can force to Save, has the plain score.
-    let attribute = Some(turn.sheet().attribute(attribute(score))).filter(|&own| own > 0).unwrap_or(10);
+    // A character of another system, who uses a scroll or a wand, has plain scores.
+    let attribute = if is_outsider(turn.sheet()) { 10 } else { turn.sheet().attribute(attribute(score)) };
     let favor = edge.favor.cast_signed() - edge.disfavor.cast_signed();
     let rerolls = favor.clamp(-2, 2);
     let target = attribute + edge.modifier + (favor - rerolls) + standing_modifier(turn, score);
@@ -129,6 +129,6 @@ pub(super) fn save<'a>(command: &'a pb::Save, scene: &Scene<'a>) -> Decision<'a>
 }
 
 /// One who is down still rolls Saves (ALL-05).
-fn able_to_save<'a>(name: &str, scene: &Scene<'a>) -> Result<&'a Character, crate::Refusal> {
+fn able_to_save<'a>(name: &str, scene: &Scene<'a>) -> Result<&'a Character, Refusal> {
     scene.idle(name).and_then(Demons::check)
 }

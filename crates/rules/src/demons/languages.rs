@@ -42,3 +42,10 @@ pub(super) fn require_letters(rule: Rule, character: &Character) -> Result<(), R
     ensure!(!sheet(character).illiterate, rule, "{name} cannot read", "someone else must read it");
     Ok(())
 }
+
+/// Refuses a language that the character already knows.
+pub(super) fn require_new(rule: Rule, character: &Character, language: &str) -> Result<(), Refusal> {
+    let name = &character.name;
+    ensure!(!knows(character, language), rule, "{name} already knows {language}", "`sheet` lists the languages");
+    Ok(())
+}

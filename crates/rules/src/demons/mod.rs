@@ -5,12 +5,14 @@ mod casting;
 mod checks;
 mod corruption;
 mod creation;
+mod decipher;
 mod drugs;
+mod growth;
+mod items;
 mod languages;
 mod learning;
+mod pacts;
 mod pool;
-mod ring;
-mod staff;
 mod stakes;
 mod words;
 
@@ -19,6 +21,7 @@ use std::sync::LazyLock;
 use domesday_schema::pb::demons::{Sheet, Spell, change, command};
 use domesday_schema::pb::{self, Character};
 use domesday_schema::same_name;
+use items::{ring, staff};
 
 use crate::system::{Messages, System};
 use crate::words::Section;
@@ -59,6 +62,8 @@ impl System for Demons {
     const TABLES: &[(&str, &str)] = &[
         (casting::MISHAPS, include_str!("tables/mishaps.toml")),
         (calamity::TABLE, include_str!("tables/calamities.toml")),
+        (staff::TABLE, include_str!("tables/staves.toml")),
+        (growth::TABLE, include_str!("tables/power.toml")),
     ];
 
     fn decide<'a>(command: &'a command::Kind, scene: &Scene<'a>) -> Decision<'a> {
@@ -74,6 +79,26 @@ impl System for Demons {
             Kind::Save(command) => checks::save(command, scene),
             Kind::Cleanse(command) => corruption::cleanse(command, scene),
             Kind::Nemesis(command) => calamity::nemesis(command, scene),
+            Kind::Counter(command) => casting::counter::counter(command, scene),
+            Kind::Oppose(command) => casting::counter::oppose(command, scene),
+            Kind::Train(command) => growth::train(command, scene),
+            Kind::Tradition(command) => growth::tradition(command, scene),
+            Kind::TapPower(command) => growth::tap(command, scene),
+            Kind::Decipher(command) => decipher::decipher(command, scene),
+            Kind::RecordPact(command) => pacts::record(command, scene),
+            Kind::SwearFealty(command) => pacts::swear(command, scene),
+            Kind::DevilsPact(command) => pacts::devil(command, scene),
+            Kind::Bargain(command) => pacts::bargain(command, scene),
+            Kind::Acquire(command) => items::acquire(command, scene),
+            Kind::ReciteScroll(command) => casting::stored::recite(command, scene),
+            Kind::InvokeWand(command) => casting::stored::invoke(command, scene),
+            Kind::ChargeWand(command) => items::wand::charge(command, scene),
+            Kind::CraftStaff(command) => staff::craft(command, scene),
+            Kind::WieldStaff(command) => staff::wield(command, scene),
+            Kind::Identify(command) => items::identify::identify(command, scene),
+            Kind::RingRitual(command) => ring::ritual(command, scene),
+            Kind::Rest(command) => ring::rest(command, scene),
+            Kind::Wait(command) => ring::wait(command, scene),
         }
     }
 
@@ -89,6 +114,12 @@ impl System for Demons {
             Kind::Ring(invoked) => sheet.ring = Some(*invoked),
             Kind::Ward(changed) => sheet.ward = changed.asked,
             Kind::Deciphering(now) => sheet.deciphering = Some(*now),
+            Kind::Staff(wielded) => sheet.staff.clone_from(&wielded.item),
+            Kind::Language(learned) => sheet.languages.push(learned.name.clone()),
+            Kind::Ranks(now) => (sheet.tongues, sheet.templates) = (now.tongues, now.templates),
+            Kind::Tradition(changed) => sheet.mishap_table.clone_from(&changed.table),
+            Kind::Fealty(_) => sheet.sworn = true,
+            Kind::Power(tapped) => sheet.powers.push(tapped.source.clone()),
         }
     }
 
@@ -132,8 +163,13 @@ impl System for Demons {
         match timer.name.as_str() {
             drugs::dose::TIMER => drugs::dose::wear_off(turn),
             drugs::detox::TIMER => drugs::detox::end_day(turn),
+            decipher::TIMER => decipher::end_week(turn),
             _ => {}
         }
+    }
+
+    fn condition_ended(turn: &mut Turn<'_>, condition: &pb::Condition) {
+        decipher::condition_ended(turn, condition);
     }
 
     fn rested(turn: &mut Turn<'_>) {
@@ -145,6 +181,7 @@ impl System for Demons {
         ring::drop_ward(turn);
         drugs::dose::wear_off(turn);
         drugs::detox::schedule(turn);
+        decipher::schedule(turn);
     }
 }
 

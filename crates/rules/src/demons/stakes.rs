@@ -3,6 +3,8 @@
 use domesday_schema::pb::demons::{Fizzle, Shift, change, outcome};
 use domesday_schema::pb::{self, Event};
 
+use super::checks::Degree;
+use super::decipher;
 use crate::Stakes;
 
 pub(super) fn note(event: &Event, stakes: &mut Stakes) {
@@ -30,6 +32,7 @@ fn note_change(change: &change::Kind, stakes: &mut Stakes) {
             stakes.add("CD gained", changed.by);
         }
         Kind::Bane(changed) => stakes.add("Bane Points", changed.added),
+        Kind::Language(_) => stakes.note("a language is learned"),
         Kind::Calamity(_) => stakes.note("a Calamity"),
         _ => {}
     }
@@ -56,9 +59,12 @@ fn note_outcome(outcome: &outcome::Kind, rule: &str, stakes: &mut Stakes) {
         Kind::Counter(countered) => stakes.note_if(countered.left == 0, "the target is countered"),
         Kind::Check(checked) if rule == "DOL-01" => {
             stakes.note(if checked.degree > 0 { "success" } else { "failure" });
-            stakes.note_if(checked.degree == super::checks::Degree::FUMBLE.0, "a fumble");
+            stakes.note_if(checked.degree == Degree::FUMBLE.0, "a fumble");
         }
         Kind::Check(checked) if rule == "DOL-14" => stakes.note_if(checked.degree < 0, "an overdose"),
+        Kind::Decipher(tried) => stakes.note_if(tried.roll == decipher::MADNESS, "madness"),
+        Kind::Script(found) => stakes.note_if(found.drakon, "Drakon Logos"),
+        Kind::Study(studied) => stakes.note_if(studied.learned, "something is learned"),
         Kind::DetoxDay(day) => stakes.note_if(!day.restored, "withdrawal"),
         _ => {}
     }

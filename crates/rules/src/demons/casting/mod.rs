@@ -3,12 +3,16 @@
 //! A cast goes through `manner` (the checks), `roll`, `pick` (a staff's changes to the dice), `result` and `mishaps`.
 //! All that it has come to is in one [`Casting`], so that it can stop at a choice and go on in a later entry.
 
+pub(super) mod counter;
 mod manner;
 mod mishaps;
 mod pick;
 mod result;
 mod roll;
 mod sacrifices;
+pub(super) mod stored;
+
+use std::borrow::Cow;
 
 use domesday_schema::pb::Character;
 use domesday_schema::pb::demons::{
@@ -22,7 +26,7 @@ use super::pool::{self, Counts};
 use super::{Demons, learning, lore, outcomes, ring, staff};
 use crate::character::spells;
 use crate::refusal::ensure;
-use crate::{Cited, Decision, Plan, Refusal, Scene, Turn, time};
+use crate::{Cited, Decision, Plan, Refusal, Rule, Scene, Turn, time};
 
 /// A cast of a known spell that has passed every check.
 struct Intent<'a> {
@@ -105,7 +109,7 @@ fn check_staff(command: &Cast, manner: Manner, staff: Staff) -> Result<(), Refus
 }
 
 fn invest(command: &Cast, caster: &Character, scene: &Scene<'_>) -> Result<Invested, Refusal> {
-    let mut pool = std::borrow::Cow::Borrowed(pool::of(caster));
+    let mut pool = Cow::Borrowed(pool::of(caster));
     if command.chant {
         pool::end_doses(pool.to_mut(), caster.now() + time::round(scene.settings()));
     }
@@ -121,7 +125,7 @@ fn invest(command: &Cast, caster: &Character, scene: &Scene<'_>) -> Result<Inves
 pub(super) fn resume<'a>(caster: &'a Character, answer: &'a str, cited: &Cited) -> Decision<'a> {
     let paused = outcomes(cited).find_map(|own| if let outcome::Kind::Paused(it) = own { Some(it) } else { None });
     let missing = || Refusal::by("ALL-07", "that choice belongs to no cast", "ask the GM to correct the sheet");
-    let casting = paused.ok_or_else(missing)?.clone();
+    let casting = paused.filter(|casting| casting.spell.is_some()).ok_or_else(missing)?.clone();
     if casting.pains > 0 {
         mishaps::resume(caster, casting, answer)
     } else {
@@ -167,6 +171,6 @@ impl InProgress for Casting {
 }
 
 /// Gains the CD that a cast brings under `rule`.
-fn corrupt(turn: &mut Turn<'_>, casting: &Casting, rule: crate::Rule, dice: u32) {
+fn corrupt(turn: &mut Turn<'_>, casting: &Casting, rule: Rule, dice: u32) {
     super::corruption::gain(turn, if casting.peril() > 1 { "DOL-28" } else { rule }, dice * casting.peril());
 }

@@ -19,10 +19,25 @@ pub(in crate::demons) fn tell(change: &Kind, who: &str) -> String {
             format!("{who} gains {} and has a Bane Score of {bane}", count(added, "Bane Point"))
         }
         Kind::Calamity(struck) => format!("Calamity {} strikes {who}: {}", struck.number, calamity(struck.number)),
+        Kind::Staff(wielded) if wielded.item.is_empty() => format!("{who} wields no staff"),
+        Kind::Staff(wielded) => format!("{who} wields {}", wielded.item),
+        Kind::Language(learned) => format!("{who} now knows {}", learned.name),
+        Kind::Ranks(now) => format!(
+            "{who} has rank {} in Sorcerous Tongues and {}",
+            now.tongues,
+            count(now.templates, "magic template")
+        ),
+        Kind::Tradition(changed) if changed.table.is_empty() => format!("{who} suffers the usual Mishaps"),
+        Kind::Tradition(changed) => format!("{who}'s Mishaps come from the table {}", changed.table),
+        Kind::Fealty(_) => format!("{who} swears fealty to a Devil God"),
+        Kind::Power(tapped) => format!("{who} taps a source of power: {}", tapped.source),
         Kind::Survived(_) => format!("{who} survives the third Calamity, and will gain no more Bane Points"),
         Kind::Ring(invoked) => format!("{who} invokes the Talismanic Ring, {} today", count(invoked.used, "time")),
         Kind::Ward(ward) if ward.asked => format!("{who} holds the ring's ward ready"),
         Kind::Ward(_) => format!("{who} no longer holds the ward ready"),
+        Kind::Deciphering(Deciphering { tries, lost_cunning: 0 }) => {
+            format!("{who} has failed {tries} of 2 tries at the Dragon Words")
+        }
         Kind::Deciphering(Deciphering { tries, lost_cunning }) => {
             format!("{who} has failed {tries} of 2 tries at the Dragon Words, with {lost_cunning} Cunning to win back")
         }

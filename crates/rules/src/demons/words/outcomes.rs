@@ -2,13 +2,13 @@
 
 use domesday_schema::pb::demons::outcome::Kind;
 use domesday_schema::pb::demons::{
-    BaneRolled, Casting, Checked, Countered, Die, Dosed, Fizzle, Matched, Origin, PactNamed, Score, SpellCast, Staff,
-    StaffWorked, Tongue,
+    BaneRolled, Bargained, Casting, Checked, Countered, Deal, Deciphered, Die, Dosed, Fizzle, Matched, Method, Origin,
+    PactNamed, Score, Shape, SpellCast, Staff, StaffWorked, Studied, Tongue,
 };
 
 use super::{dice, word};
 use crate::demons::checks::Degree;
-use crate::demons::staff;
+use crate::demons::{decipher, staff};
 use crate::words::{count, list};
 
 pub(in crate::demons) fn tell(outcome: &Kind, who: &str) -> String {
@@ -34,6 +34,12 @@ pub(in crate::demons) fn tell(outcome: &Kind, who: &str) -> String {
         Kind::Counter(countered) => counter(countered),
         Kind::Paused(casting) => paused(casting, who),
         Kind::Pact(named) => pact(named, who),
+        Kind::Decipher(tried) => deciphered(*tried, who),
+        Kind::Script(found) if found.drakon => "The old text is in Drakon Logos".to_owned(),
+        Kind::Script(_) => "The old text is in a lesser tongue".to_owned(),
+        Kind::Bargain(struck) => bargain(struck, who),
+        Kind::Ritual(_) => format!("{who}'s ritual gains 1 Ritual Die"),
+        Kind::Study(studied) => study(studied, who),
     }
 }
 
@@ -125,4 +131,35 @@ fn pact(PactNamed { spell, patron }: &PactNamed, who: &str) -> String {
         [] => format!("{who}'s {spell} is powered by {}", patron.demon),
         superiors => format!("{who}'s {spell} is powered by {}, who answers to {}", patron.demon, list(superiors)),
     }
+}
+
+fn deciphered(Deciphered { roll, target }: Deciphered, who: &str) -> String {
+    let result = match roll {
+        decipher::DEATH => "is destroyed by them",
+        decipher::MADNESS => "is driven mad by them",
+        _ if roll <= target => "understands them",
+        _ => "makes nothing of them",
+    };
+    format!("{who} studies the Dragon Words with {roll} against TN {target}, and {result}")
+}
+
+fn bargain(struck: &Bargained, who: &str) -> String {
+    let deed = match struck.deal() {
+        Deal::Withdraw => "takes the power from",
+        Deal::Restore => "gives the power back to",
+        Deal::Break | Deal::Unspecified => "breaks",
+    };
+    let entry = struck.entry.map(|entry| format!(", cast in entry {entry}")).unwrap_or_default();
+    format!("A bargain {deed} {who}'s {}{entry}", struck.spell)
+}
+
+fn study(studied: &Studied, who: &str) -> String {
+    let shape =
+        if studied.shape() == Shape::Unspecified { "thing".to_owned() } else { word(studied.shape().as_str_name()) };
+    let (verb, finding) = match studied.method() {
+        Method::Examining => ("examines", format!("sees that it is a magical {shape}")),
+        Method::Tasting => ("tastes", "gets a hint of what it does".to_owned()),
+        Method::Testing | Method::Unspecified => ("tests", "learns what it does".to_owned()),
+    };
+    format!("{who} {verb} {}, and {}", studied.item, if studied.learned { &finding } else { "learns nothing" })
 }
