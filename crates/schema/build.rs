@@ -21,7 +21,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let descriptors = compiler.file_descriptor_set();
     fs::write(out.join("lean.bin"), compiler.include_source_info(false).encode_file_descriptor_set())?;
 
+    let grpc = r#"#[cfg(feature = "grpc")]"#;
+    let stubs = tonic_prost_build::configure().client_mod_attribute(".", grpc).server_mod_attribute(".", grpc);
     prost_build::Config::new()
+        .service_generator(stubs.build_transport(false).service_generator())
         .enable_type_names()
         .btree_map(["."])
         .bytes(["Entry", "Header", "Part", "Stake", "ImportCampaignRequest"].map(|name| format!(".domesday.v1.{name}")))

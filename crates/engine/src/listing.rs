@@ -6,7 +6,6 @@ use prost::Message;
 
 use crate::{Error, Reader};
 
-const PAGE_BYTES: usize = 1 << 20;
 /// A filter looks at no more entries than this for one page, so that no call runs long.
 const SCAN: u64 = 50_000;
 /// Going backwards, entries are read this many at a time.
@@ -22,8 +21,16 @@ pub struct Page {
 }
 
 impl Reader<'_> {
-    /// Up to `count` entries that the filter admits, from `start` forwards or backwards.
-    pub fn list(&self, start: Option<u64>, newest_first: bool, count: usize, filter: &Filter) -> Result<Page, Error> {
+    /// Up to `count` entries that the filter admits, from `start` forwards or backwards. The page ends once it
+    /// weighs `max_bytes`.
+    pub fn list(
+        &self,
+        start: Option<u64>,
+        newest_first: bool,
+        count: usize,
+        filter: &Filter,
+        max_bytes: usize,
+    ) -> Result<Page, Error> {
         let last = self.ledger().size() - 1;
         let first = if newest_first { start.unwrap_or(last).min(last) } else { start.unwrap_or(0) };
         let mut page = Page { entries: Vec::new(), next: (first <= last).then_some(first) };
@@ -35,7 +42,7 @@ impl Reader<'_> {
             } else {
                 (next..).zip(self.entries(next..next + wanted)?).collect()
             } {
-                if page.entries.len() == count || bytes >= PAGE_BYTES {
+                if page.entries.len() == count || bytes >= max_bytes {
                     return Ok(page);
                 }
                 page.next = if newest_first { index.checked_sub(1) } else { (index < last).then_some(index + 1) };
@@ -44,7 +51,7 @@ impl Reader<'_> {
                     page.entries.push(stored);
                 }
             }
-            if page.entries.len() == count {
+            if page.entries.len() == count || bytes >= max_bytes {
                 break;
             }
         }

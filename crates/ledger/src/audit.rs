@@ -62,7 +62,7 @@ impl Audit {
 
 impl Findings {
     /// Adds one entry's verdict.
-    pub fn count(&mut self, entry: &Entry, verdict: Verdict) {
+    fn count(&mut self, entry: &Entry, verdict: Verdict) {
         let dice =
             entry.events().iter().filter_map(|event| event.roll()).map(|roll| roll.faces.len() as u64).sum::<u64>();
         match entry.header.label() {
@@ -73,12 +73,17 @@ impl Findings {
         let Header { index, seat, audience, .. } = entry.header;
         self.unseen.extend(entry.whole().is_none().then(|| Header { index, seat, audience, ..Default::default() }));
         match verdict {
-            Verdict::Differs(difference) if self.mismatches.len() < MAX_LISTED => {
-                self.mismatches.push((index, difference))
-            }
+            Verdict::Differs(difference) => self.differs(index, difference),
             Verdict::MatchesOldRule(_) => self.under_old_rules += 1,
             Verdict::CannotTell(_) if entry.whole().is_some() => self.undecided += 1,
             _ => {}
+        }
+    }
+
+    /// Notes that an entry does not match.
+    pub fn differs(&mut self, index: u64, difference: String) {
+        if self.mismatches.len() < MAX_LISTED {
+            self.mismatches.push((index, difference));
         }
     }
 

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use domesday_dice::SeededDice;
 use domesday_proof::tree::leaf_hash;
-use domesday_proof::{Hash, sha256};
+use domesday_proof::{Hash, fair, sha256};
 use domesday_rules::SeatId;
 use domesday_schema::CharacterId;
-use domesday_schema::pb::{self, Audience, Header, Part};
+use domesday_schema::pb::{self, Audience, DiceLabel, Header, Part};
 use prost::Message;
 
 use crate::Error;
@@ -123,6 +124,36 @@ impl Entry {
     /// The characters that it touched.
     pub fn touched(&self) -> impl Iterator<Item = CharacterId> {
         self.open.clocks.iter().map(|clock| CharacterId(clock.character))
+    }
+
+    /// Holds its dice against the `commitment` that its seat's previous entry made. This needs no rule and no other
+    /// entry, so it shows that the faces are honest but not what they led to.
+    pub fn check_dice(&self, campaign: CampaignId, commitment: &[u8]) -> Result<(), Error> {
+        let broken = |fault: String| Err(Error::broken(self.index(), fault));
+        let Some(part) = self.whole() else { return broken("has its dice in a sealed part".to_owned()) };
+        let seed: Option<&Hash> = part.seed[..].try_into().ok();
+        let Some(seed) = seed.filter(|seed| fair::commitment(seed) == commitment) else {
+            return broken("reveals another seed than the one that was promised".to_owned());
+        };
+        let (header, nonce) = (&self.header, part.nonce[..].try_into().ok());
+        let mut seeded = SeededDice::new(fair::dice_key(&campaign.0, header.seat, header.counter, seed, nonce));
+        let mut typed = part.command.iter().flat_map(|command| &command.faces).copied();
+        for roll in part.events.iter().filter_map(|event| event.roll()) {
+            for &face in &roll.faces {
+                let due = if header.label() == DiceLabel::Table {
+                    typed.next().unwrap_or(0)
+                } else {
+                    seeded.roll(roll.sides.max(1))
+                };
+                if face != due {
+                    return broken(format!(
+                        "shows {face} on a d{} for {}, where the true face is {due}",
+                        roll.sides, roll.purpose
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The same, as someone outside its audience gets it.

@@ -11,7 +11,8 @@ use domesday_schema::pb;
 use prost::Message;
 use sha2::{Digest, Sha256};
 
-use crate::{Archive, Audit, Entry, Error, Ledger, walk};
+use crate::replay::Replay;
+use crate::{Archive, Audit, Entry, Error, Ledger, Rulebook, ledger_at, walk};
 
 const MAGIC: &[u8] = b"domesday export 1\n";
 /// No entry that the limits allow is this large.
@@ -93,6 +94,12 @@ impl<R: Read + Seek> Export<R> {
     /// How many entries it has.
     pub fn size(&self) -> u64 {
         self.offsets.len() as u64 - 1
+    }
+
+    /// Replays one entry, once the headers of all have been held against the signed checkpoint.
+    pub fn replay(&self, index: u64, rules: &Rulebook) -> Result<Replay, Error> {
+        ledger_at(self, self.size())?.check_head(&self.head.checkpoint)?;
+        Replay::of(self, index, rules)
     }
 
     /// Replays every entry, shows `progress` each one, and holds the whole against the signed checkpoint.

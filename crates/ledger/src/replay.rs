@@ -77,6 +77,42 @@ impl Replay {
         let sheets = SheetChange::all(&entry, before.campaign(), after.campaign());
         Ok(Self { source: Source::of(&entry, &before), campaign: after.campaign().clone(), sheets, verdict, entry })
     }
+
+    /// How the dice came about, step by step, for a player who knows no cryptography.
+    pub fn explanation(&self) -> Vec<String> {
+        let Some(source) = &self.source else {
+            return vec!["They are sealed, so they cannot be checked until the entry is revealed.".to_owned()];
+        };
+        if self.entry.header.label() == DiceLabel::Table {
+            return vec![
+                "These are real dice, typed in with the GM's leave. The ledger cannot vouch for their faces."
+                    .to_owned(),
+            ];
+        }
+        let short = |bytes: &[u8]| format!("{}…", hex::encode(bytes.get(..6).unwrap_or(bytes)));
+        let (promise, entry, seed, key) =
+            (short(&source.commitment), source.promised_in, short(&source.seed), short(&source.key));
+        vec![
+            format!(
+                "1. Back in entry {entry}, the host picked a secret number, the seed, and published its fingerprint: {promise} After that it could not change the seed without it showing."
+            ),
+            match source.nonce {
+                Some(nonce) => format!(
+                    "2. With the command, the player's device sent a number of its own: {} The host could not foresee that number, and the player could not see the seed.",
+                    short(&nonce)
+                ),
+                None => {
+                    "2. The command brought no number of the player's own, so the host could have known these dice."
+                        .to_owned()
+                }
+            },
+            format!(
+                "3. This entry shows the seed: {seed} Its fingerprint {} the one that was published.",
+                if source.kept_promise() { "is" } else { "IS NOT" }
+            ),
+            format!("4. Mixed together they make the key {key}, and the key gives one large number for each die:"),
+        ]
+    }
 }
 
 impl Source {
@@ -121,6 +157,16 @@ impl Draw {
     /// The face that the key gives.
     pub fn face(&self) -> u32 {
         self.number % self.sides + 1
+    }
+}
+
+impl std::fmt::Display for LineChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) => write!(f, "{}: {before} → {after}", self.label),
+            (None, Some(after)) => write!(f, "{}: {after}", self.label),
+            (_, None) => write!(f, "{}: gone", self.label),
+        }
     }
 }
 

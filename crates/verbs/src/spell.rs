@@ -71,6 +71,13 @@ fn values(message: &DynamicMessage, flag: &Flag) -> Vec<String> {
     }
 }
 
+impl Flag {
+    /// What a message has in this field, as it would be typed.
+    pub fn values(&self, message: &DynamicMessage) -> Vec<String> {
+        values(message, self)
+    }
+}
+
 fn shorthand(message: &DynamicMessage) -> String {
     let mut pieces = Vec::new();
     for (place, flag) in Flag::all_of(&message.descriptor()).iter().enumerate() {

@@ -1,0 +1,177 @@
+//! Keeping the latest signed head, and noticing when the next does not extend it.
+
+use std::path::PathBuf;
+
+use domesday_ledger::{Archive, Hashes};
+use domesday_proof::checkpoint::{Checkpoint, PublicKey};
+use domesday_proof::{Hash, sha256, tree};
+use domesday_schema::pb;
+
+use crate::connection::{PATIENCE, call};
+use crate::error::At;
+use crate::{Client, Error, LocalCopy, files};
+
+/// A checkpoint with the note that signs it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signed {
+    /// What it says.
+    pub head: Checkpoint,
+    /// The signed note.
+    pub note: String,
+}
+
+impl Client {
+    /// The last checkpoint that this home took.
+    pub fn kept_checkpoint(&self) -> Result<Option<Signed>, Error> {
+        let path = self.folder().join("checkpoint");
+        let Some(note) = files::read(&path)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) else {
+            return Ok(None);
+        };
+        let damaged = |error| {
+            Error::local(
+                format!("{} is damaged: {error}", path.display()),
+                "remove it, and compare `checkpoint` with another player's",
+            )
+        };
+        Ok(Some(Signed { head: Checkpoint::claimed(&note).map_err(damaged)?, note }))
+    }
+
+    /// Takes the server's signed head, checks that it extends the last one kept, and keeps it.
+    pub async fn checkpoint(&self) -> Result<Signed, Error> {
+        self.checkpoint_with(&[]).await
+    }
+
+    /// [`Client::checkpoint`], and the head must hold these leaves, given by ascending index.
+    pub(crate) async fn checkpoint_with(&self, leaves: &[(u64, Hash)]) -> Result<Signed, Error> {
+        let _lock = files::lock(&self.folder().join("checkpoint.lock"), PATIENCE).await?;
+        let kept = self.kept_checkpoint()?;
+        let known = kept.as_ref().map(|kept| kept.note.clone()).unwrap_or_default();
+        let request = pb::GetCheckpointRequest { known, entries: leaves.iter().map(|&(index, _)| index).collect() };
+        let answer = call!(self.connection, ledger.get_checkpoint(request))?;
+        let new = self.open_note(answer.checkpoint)?;
+        if let Some(kept) = kept.as_ref().filter(|kept| !extends(&new.head, &kept.head, &answer.consistency)) {
+            return Err(self.explain(kept, &new).await?);
+        }
+        if kept.as_ref() != Some(&new) {
+            files::replace(&self.folder().join("checkpoint"), new.note.as_bytes())?;
+        }
+        let mut witnesses = answer.witnesses.iter().map(|hash| Hash::try_from(&hash[..]).ok());
+        let root = |leaves| tree::root_around(new.head.size, leaves, |_| witnesses.next().flatten().ok_or(()));
+        match leaves {
+            [(first, _), rest @ ..] if { root }(leaves) != Ok(Some(new.head.root)) => {
+                let which = rest.last().map(|(last, _)| format!("or another up to {last} ")).unwrap_or_default();
+                Err(Error::broken(*first, format!("{which}is not in the ledger that the host signs")))
+            }
+            _ => Ok(new),
+        }
+    }
+
+    /// A note of this campaign's, signed by its host.
+    pub fn open_note(&self, note: String) -> Result<Signed, Error> {
+        let last = Checkpoint::claimed(&note).map_or(0, |claimed| claimed.size.saturating_sub(1));
+        let opened = PublicKey::from_slice(&self.membership.key).and_then(|key| Checkpoint::open(&note, &key));
+        let head = opened.map_err(|error| {
+            Error::broken(last, format!("is not signed with the key that your invitation carried: {error}"))
+        })?;
+        let ours = head.origin.split('/').take(2).eq(["domesday", &self.membership.campaign().to_string()]);
+        if ours { Ok(Signed { head, note }) } else { Err(Error::broken(last, "is signed for another campaign")) }
+    }
+
+    /// Goes on after a restore or an import that lost entries which this device had seen. All that it had of the old
+    /// history moves to the folder that this gives. Nothing else can be accepted.
+    pub async fn accept(&self) -> Result<PathBuf, Error> {
+        let folder = self.folder();
+        let _turn = files::lock(&folder.join("turn"), PATIENCE).await?;
+        let aside = match self.checkpoint().await {
+            Err(Error::Rewound { evidence, .. }) => evidence.with_extension(""),
+            Err(error) => return Err(error),
+            Ok(_) => {
+                return Err(Error::local(
+                    "there is nothing to accept",
+                    "the ledger still holds all that this device has seen",
+                ));
+            }
+        };
+        files::make_folder(&aside)?;
+        let copy = LocalCopy::open(&folder.join("copy"))?;
+        if copy.size() > 0 {
+            copy.export(self.membership.member, &aside.join("ledger.domesday"))?;
+        }
+        for name in ["copy", "sent", "turn", "checkpoint"].into_iter().filter(|name| folder.join(name).exists()) {
+            std::fs::rename(folder.join(name), aside.join(name)).at(&aside)?;
+        }
+        self.checkpoint().await?;
+        Ok(aside)
+    }
+
+    /// Keeps both heads as evidence, and says as nearly as it can what became of the old one.
+    async fn explain(&self, kept: &Signed, new: &Signed) -> Result<Error, Error> {
+        let evidence = self.keep_evidence(kept, new)?;
+        let (old_size, new_size) = (kept.head.size, new.head.size);
+        if new.head.origin != kept.head.origin
+            && let Some(resumed) = self.resumed_at(&kept.head.origin).await?.filter(|&index| index < old_size)
+        {
+            return Ok(Error::Rewound { lost: resumed..old_size, evidence });
+        }
+        let change = match self.first_difference(new_size).await {
+            Ok(Some(index)) => format!("entry {index} is not the one that it signed before"),
+            _ if new_size < old_size => format!("entry {new_size} and all after it, up to {}, are gone", old_size - 1),
+            _ => format!("entry {} or one before it is not the one that it signed before", old_size.saturating_sub(1)),
+        };
+        Ok(Error::Fork { change, evidence })
+    }
+
+    /// Writes two signed heads that cannot both be true to a file of their own.
+    pub(crate) fn keep_evidence(&self, first: &Signed, second: &Signed) -> Result<PathBuf, Error> {
+        let name =
+            format!("evidence/heads-{}-{}.txt", first.head.size, hex::encode(&sha256(first.note.as_bytes())[..4]));
+        let path = self.folder().join(name);
+        files::replace_for_good(&path, format!("{}\n{}", first.note, second.note).as_bytes())?;
+        Ok(path)
+    }
+
+    /// The index at which the ledger left this origin. If it never had it, a restore lost that too, and this is the
+    /// index of the latest restore.
+    async fn resumed_at(&self, origin: &str) -> Result<Option<u64>, Error> {
+        let filter = Some(pb::EntryFilter { kind: "resume".to_owned(), ..Default::default() });
+        let mut request = pb::ListEntriesRequest { filter, newest_first: true, raw: true, ..Default::default() };
+        let mut latest = None;
+        loop {
+            let page = call!(self.connection, ledger.list_entries(request))?;
+            for stored in page.entries {
+                let entry = domesday_ledger::Entry::read_any(stored)?;
+                let Some(pb::command::Kind::Resume(resume)) = entry.command() else { continue };
+                if Checkpoint::claimed(&resume.checkpoint).is_ok_and(|old| old.origin == origin) {
+                    return Ok(Some(entry.index()));
+                }
+                latest = latest.or(Some(entry.index()));
+            }
+            request.page_token = page.next_page_token;
+            if request.page_token.is_empty() {
+                return Ok(latest);
+            }
+        }
+    }
+
+    /// The first entry that the server now has otherwise than this device's copy or its record of what it sent.
+    async fn first_difference(&self, size: u64) -> Result<Option<u64>, Error> {
+        let (copy, sent) = (LocalCopy::open(&self.folder().join("copy"))?, crate::turn::sent(&self.folder())?);
+        let (mut watcher, mut index) = (self.watch(Some(0)), 0);
+        while index < size {
+            let mut own = Hashes::new(&copy as &dyn Archive, copy.size());
+            for stored in watcher.next_stored().await? {
+                let known = if index < copy.size() { Some(own.leaf(index)?) } else { sent.get(&index).copied() };
+                if known.is_some_and(|leaf| leaf != tree::leaf_hash(&stored.header)) {
+                    return Ok(Some(index));
+                }
+                index += 1;
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn extends(new: &Checkpoint, old: &Checkpoint, proof: &[Vec<u8>]) -> bool {
+    let proof: Option<Vec<Hash>> = proof.iter().map(|hash| hash[..].try_into().ok()).collect();
+    proof.is_some_and(|proof| tree::verify_consistency(old.size, &old.root, new.size, &new.root, &proof).is_ok())
+}

@@ -1,0 +1,105 @@
+//! Reading one campaign.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use domesday_ledger::Entry;
+use domesday_rules::Campaign;
+use domesday_schema::pb;
+
+use crate::connection::{Connection, call};
+use crate::{Error, Home, Membership};
+
+/// One campaign, as one seat sees it. Calls that the network drops are tried again.
+#[derive(Clone)]
+pub struct Client {
+    pub(crate) home: Home,
+    pub(crate) membership: Membership,
+    pub(crate) connection: Connection,
+}
+
+impl Client {
+    /// A client for one of the home's seats. It connects when it is first used.
+    pub fn new(home: &Home, mut membership: Membership) -> Result<Self, Error> {
+        // The server on this device may have moved to another port since the seat was taken.
+        if let Some(host) = home.host()?.filter(|host| host.key == membership.key) {
+            membership.address = host.address;
+        }
+        let connection = Connection::new(&membership.address, Some(&membership.token))?;
+        Ok(Self { home: home.clone(), membership, connection })
+    }
+
+    /// The same, trying for this long, in place of 30 seconds, to reach a server that has stopped answering.
+    pub fn with_patience(mut self, patience: Duration) -> Self {
+        self.connection.patience = patience;
+        self
+    }
+
+    /// The seat that it reads from.
+    pub fn membership(&self) -> &Membership {
+        &self.membership
+    }
+
+    pub(crate) fn folder(&self) -> PathBuf {
+        self.home.folder(self.membership.campaign())
+    }
+
+    /// The members, seats and settings, and of each character enough to name it.
+    pub async fn campaign(&self) -> Result<Campaign, Error> {
+        self.roster().await.map(Campaign::from)
+    }
+
+    /// The name of each random table in force.
+    pub async fn table_names(&self) -> Result<Vec<String>, Error> {
+        let own = self.roster().await?.tables.into_iter().map(|table| table.name);
+        let names: BTreeSet<_> = own.chain(Campaign::default().table_names().map(str::to_owned)).collect();
+        Ok(names.into_iter().collect())
+    }
+
+    async fn roster(&self) -> Result<pb::Campaign, Error> {
+        Ok(call!(self.connection, ledger.get_campaign(pb::GetCampaignRequest {}))?.campaign.unwrap_or_default())
+    }
+
+    /// A character's sheet after entry `at`, or now, on the server's word. [`Client::update`] gives one that is not.
+    pub async fn sheet(&self, character: &str, at: Option<u64>) -> Result<pb::GetSheetResponse, Error> {
+        call!(self.connection, ledger.get_sheet(pb::GetSheetRequest { character: character.to_owned(), at }))
+    }
+
+    /// A random table as it is in force.
+    pub async fn table(&self, name: &str) -> Result<pb::Table, Error> {
+        Ok(call!(self.connection, ledger.get_table(pb::GetTableRequest { table: name.to_owned() }))?
+            .table
+            .unwrap_or_default())
+    }
+
+    /// Checks a command against the rules, and writes and rolls nothing.
+    pub async fn validate(&self, command: &pb::Command) -> Result<(), Error> {
+        let request = pb::ExecuteRequest { command: Some(command.clone()), validate_only: true, ..Default::default() };
+        call!(self.connection, ledger.execute(request)).map(drop)
+    }
+
+    /// One page of entries, each proved to be in a checkpoint that this home then keeps. The request moves on to the
+    /// next page, and its token is empty after the last.
+    pub async fn page(&self, request: &mut pb::ListEntriesRequest) -> Result<Vec<Entry>, Error> {
+        request.raw = true;
+        let page = call!(self.connection, ledger.list_entries(*request))?;
+        request.page_token = page.next_page_token;
+        let entries: Vec<_> = page.entries.into_iter().map(Entry::read_any).collect::<Result<_, _>>()?;
+        let mut leaves: Vec<_> = entries.iter().map(|entry| (entry.index(), entry.leaf())).collect();
+        if request.newest_first {
+            leaves.reverse();
+        }
+        if !leaves.is_empty() {
+            self.checkpoint_with(&leaves).await?;
+        }
+        Ok(entries)
+    }
+
+    /// One entry, held against its own hashes.
+    pub(crate) async fn entry(&self, index: u64) -> Result<Entry, Error> {
+        let request = pb::ListEntriesRequest { page_size: 1, start: Some(index), raw: true, ..Default::default() };
+        let stored = call!(self.connection, ledger.list_entries(request))?.entries.pop();
+        Ok(Entry::read(index, stored.ok_or_else(|| Error::broken(index, "is missing"))?)?)
+    }
+}

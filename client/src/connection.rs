@@ -1,0 +1,150 @@
+//! Reaching a server, and trying again when the network fails.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use domesday_schema::pb::host_service_client::HostServiceClient;
+use domesday_schema::pb::ledger_service_client::LedgerServiceClient;
+use serde::{Deserialize, Serialize};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Response, Status};
+
+use crate::Error;
+
+/// Far above the largest entry that the limits allow, and a page beside it.
+const MAX_REPLY_BYTES: usize = 64 << 20;
+pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Where a server is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    /// Such as `http://127.0.0.1:7436`.
+    pub url: String,
+}
+
+impl Address {
+    /// Whether it leads only to the machine that it is used on.
+    pub fn is_loopback(&self) -> bool {
+        let uri = self.url.parse::<tonic::transport::Uri>().unwrap_or_default();
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost") || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    }
+}
+
+/// A channel to one server, with the secret that its calls carry.
+#[derive(Clone)]
+pub(crate) struct Connection {
+    url: Arc<str>,
+    channel: Channel,
+    bearer: Option<AsciiMetadataValue>,
+    /// How long to keep trying a server that has answered before. One that never has is reported at once.
+    pub patience: Duration,
+    answered: Arc<AtomicBool>,
+}
+
+impl Connection {
+    pub fn new(address: &Address, secret: Option<&str>) -> Result<Self, Error> {
+        let url = &address.url;
+        let endpoint = Endpoint::from_shared(url.clone())
+            .map_err(|_| Error::local(format!("\"{url}\" is not an address"), "write it as https://host:port"))?;
+        let channel = endpoint
+            .connect_timeout(Duration::from_secs(5))
+            .http2_keep_alive_interval(Duration::from_secs(15))
+            .keep_alive_timeout(Duration::from_secs(10))
+            .connect_lazy();
+        let bearer = |secret| {
+            let mut value: AsciiMetadataValue = format!("Bearer {secret}")
+                .parse()
+                .map_err(|_| Error::local("the token is damaged", "ask your GM for a new invitation"))?;
+            value.set_sensitive(true);
+            Ok::<_, Error>(value)
+        };
+        Ok(Self {
+            url: url.as_str().into(),
+            channel,
+            bearer: secret.map(bearer).transpose()?,
+            patience: PATIENCE,
+            answered: Arc::default(),
+        })
+    }
+
+    pub fn ledger(&self) -> LedgerServiceClient<Channel> {
+        LedgerServiceClient::new(self.channel.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
+    }
+
+    pub fn host(&self) -> HostServiceClient<Channel> {
+        HostServiceClient::new(self.channel.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
+    }
+
+    pub fn request<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        if let Some(bearer) = &self.bearer {
+            request.metadata_mut().insert("authorization", bearer.clone());
+        }
+        request
+    }
+
+    pub fn error(&self, status: &Status) -> Error {
+        Error::from_status(status, &self.url)
+    }
+
+    /// Makes a call that is safe to repeat, until it is answered or patience runs out.
+    pub async fn call<T, F>(&self, mut attempt: impl FnMut() -> F) -> Result<T, Error>
+    where
+        F: Future<Output = Result<Response<T>, Status>>,
+    {
+        let mut backoff = self.backoff();
+        loop {
+            match attempt().await {
+                Ok(response) => {
+                    self.note_answer();
+                    return Ok(response.into_inner());
+                }
+                Err(status) => backoff.after(self.error(&status)).await?,
+            }
+        }
+    }
+
+    pub fn note_answer(&self) {
+        self.answered.store(true, Ordering::Relaxed);
+    }
+
+    pub fn backoff(&self) -> Backoff {
+        let patience = if self.answered.load(Ordering::Relaxed) { self.patience } else { Duration::ZERO };
+        Backoff { patience, since: None, pause: Duration::from_millis(5) }
+    }
+}
+
+/// The pauses between tries of one call.
+pub(crate) struct Backoff {
+    patience: Duration,
+    since: Option<Instant>,
+    pause: Duration,
+}
+
+impl Backoff {
+    /// Waits for the next try, or gives the error back if there should be none.
+    pub async fn after(&mut self, error: Error) -> Result<(), Error> {
+        if !matches!(error, Error::Unreachable { .. })
+            || self.since.get_or_insert_with(Instant::now).elapsed() >= self.patience
+        {
+            return Err(error);
+        }
+        tokio::time::sleep(self.pause).await;
+        self.pause = (self.pause * 2).min(Duration::from_millis(500));
+        Ok(())
+    }
+}
+
+/// `call!(connection, ledger.get_sheet(message))` makes a call that is safe to repeat.
+macro_rules! call {
+    ($connection:expr, $service:ident.$method:ident($message:expr)) => {{
+        let (connection, message) = (&$connection, &$message);
+        connection
+            .call(|| async move { connection.$service().$method(connection.request(Clone::clone(message))).await })
+            .await
+    }};
+}
+pub(crate) use call;

@@ -1,0 +1,136 @@
+//! What can go wrong, with what to do about it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The server answered, and said no. Nothing was written.
+    #[error("{message}")]
+    Refused {
+        /// The gRPC code.
+        code: Code,
+        /// The `ErrorInfo` reason, such as "REFUSED".
+        reason: String,
+        /// The rule that refused, or empty.
+        rule: String,
+        /// What is wrong.
+        message: String,
+        /// What would work.
+        hint: String,
+    },
+    /// No answer came. A command may have been written all the same; the seat finds out before it sends another.
+    #[error("the server at {url} cannot be reached: {cause}")]
+    Unreachable {
+        /// Where it was sought.
+        url: String,
+        /// What the network said.
+        cause: String,
+    },
+    /// What the server sent does not check out.
+    #[error(transparent)]
+    Ledger(#[from] domesday_ledger::Error),
+    /// The server has signed a history that does not extend one that it signed before.
+    #[error("the host has changed history: {change}")]
+    Fork {
+        /// What changed.
+        change: String,
+        /// The file that holds both signed heads.
+        evidence: PathBuf,
+    },
+    /// The campaign was restored or imported from before entries that this device has seen.
+    #[error("the campaign was carried on from an older copy, without entries {} to {}", lost.start, lost.end - 1)]
+    Rewound {
+        /// The entries that are gone.
+        lost: Range<u64>,
+        /// The file that holds both signed heads.
+        evidence: PathBuf,
+    },
+    /// The request makes no sense on this device.
+    #[error("{message}")]
+    Local {
+        /// What is wrong.
+        message: String,
+        /// What would work.
+        hint: String,
+    },
+    /// A file could not be read or written.
+    #[error("cannot use {}: {source}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+}
+
+impl Error {
+    /// What to do about it.
+    pub fn hint(&self) -> String {
+        match self {
+            Self::Refused { hint, .. } | Self::Local { hint, .. } => hint.clone(),
+            Self::Unreachable { .. } => {
+                "ask the host to run `domesday serve`; if it has moved, use `campaign address URL`".to_owned()
+            }
+            Self::Ledger(domesday_ledger::Error::Broken { .. }) => {
+                "do not trust this host; `export FILE` keeps what you have".to_owned()
+            }
+            Self::Ledger(domesday_ledger::Error::Newer { .. }) => "upgrade Domesday".to_owned(),
+            Self::Fork { evidence, .. } => {
+                format!("show the table {}, which holds both signed heads", evidence.display())
+            }
+            Self::Rewound { evidence, .. } => {
+                format!(
+                    "{} holds both signed heads; `campaign accept` keeps the lost entries aside and goes on",
+                    evidence.display()
+                )
+            }
+            Self::Ledger(_) | Self::File { .. } => "check the path, its permissions and the free space".to_owned(),
+        }
+    }
+
+    pub(crate) fn local(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Local { message: message.into(), hint: hint.into() }
+    }
+
+    /// The server's answer about an entry is wrong. `fault` completes "entry N".
+    pub(crate) fn broken(index: u64, fault: impl Into<String>) -> Self {
+        domesday_ledger::Error::broken(index, fault).into()
+    }
+
+    /// Whether the server gave this `ErrorInfo` reason.
+    pub fn is(&self, wanted: &str) -> bool {
+        matches!(self, Self::Refused { reason, .. } if reason == wanted)
+    }
+
+    /// Every answer of the server's own has an `ErrorInfo`, so a status without one is mostly the network's.
+    pub(crate) fn from_status(status: &Status, url: &str) -> Self {
+        let (code, message) = (status.code(), status.message().to_owned());
+        let info = status.get_details_error_info();
+        let lost =
+            matches!(code, Code::Cancelled | Code::Unknown | Code::Internal | Code::DeadlineExceeded) && info.is_none();
+        if lost || code == Code::Unavailable {
+            let root = std::iter::successors(std::error::Error::source(status), |cause| cause.source()).last();
+            return Self::Unreachable { url: url.to_owned(), cause: root.map_or(message, ToString::to_string) };
+        }
+        let (reason, mut metadata) = info.map(|info| (info.reason, info.metadata)).unwrap_or_default();
+        let hint =
+            metadata.remove("hint").unwrap_or_else(|| "check that the address is a Domesday server's".to_owned());
+        Self::Refused { code, reason, rule: metadata.remove("rule").unwrap_or_default(), message, hint }
+    }
+}
+
+/// Names the file that an I/O error is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for std::io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|source| Error::File { path: path.to_owned(), source })
+    }
+}

@@ -1,0 +1,86 @@
+//! Files that only their owner can read, that survive a crash, and that several processes can share.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::Duration;
+
+use crate::Error;
+use crate::error::At;
+
+pub(crate) fn make_folder(path: &Path) -> Result<(), Error> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)
+}
+
+/// Opens a file for reading and writing in place, and makes it if need be.
+pub(crate) fn open(path: &Path) -> Result<File, Error> {
+    OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).at(path)
+}
+
+/// A file's bytes, or `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).at(path),
+    }
+}
+
+/// Replaces a file, so that a crash leaves either the old bytes or the new.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    staged(path, bytes)?.persist(path).map_err(|error| error.error).at(path).map(drop)
+}
+
+/// [`replace`], for a file whose loss could not be made good: the new name is synced too.
+pub(crate) fn replace_for_good(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    replace(path, bytes)?;
+    path.ancestors()
+        .skip(1)
+        .take(3)
+        .filter(|folder| folder.is_dir())
+        .try_for_each(|folder| File::open(folder)?.sync_all())
+        .at(path)
+}
+
+/// A file's bytes, which are `first` if no process has written it before.
+pub(crate) fn read_or_create(path: &Path, first: &[u8]) -> Result<Vec<u8>, Error> {
+    if !path.exists() {
+        match staged(path, first)?.persist_noclobber(path).map_err(|error| error.error) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error).at(path),
+            _ => {}
+        }
+    }
+    fs::read(path).at(path)
+}
+
+fn staged(path: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile, Error> {
+    let folder = path.parent().unwrap_or(path);
+    make_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder).at(path)?;
+    file.write_all(bytes).and_then(|()| file.as_file().sync_data()).at(path)?;
+    Ok(file)
+}
+
+/// Opens a file and takes its lock, which lasts until the file is closed. It gives up after `patience`.
+///
+/// It polls, because a blocking wait would stop the runtime that the lock's holder may be on.
+pub(crate) async fn lock(path: &Path, patience: Duration) -> Result<File, Error> {
+    let (file, start) = (open(path)?, std::time::Instant::now());
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).at(path),
+            Err(TryLockError::WouldBlock) if start.elapsed() > patience => {
+                let hint = "stop it, or give it a seat of its own with `invite` and another DOMESDAY_HOME";
+                return Err(Error::local(format!("another program is holding {}", path.display()), hint));
+            }
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(2)).await,
+        }
+    }
+}
+
+pub(crate) fn random() -> [u8; 32] {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).expect("the system has a source of entropy");
+    bytes
+}

@@ -1,0 +1,137 @@
+//! What a seat keeps between commands: its counter, its commitment and its one pending command.
+//!
+//! The file's lock is the seat's. The file is rewritten in place before each command and never synced, because a sync
+//! would double the cost of a write. One that is lost or torn is read as empty, and the seat's latest entry restores
+//! it: the nonce follows from the commitment, so the host gains nothing.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use domesday_ledger::Entry;
+use domesday_proof::{Hash, sha256};
+use domesday_schema::pb;
+use prost::Message;
+
+use crate::connection::PATIENCE;
+use crate::error::At;
+use crate::{Client, Error, files};
+
+const CHECKSUM: usize = 8;
+/// An index and a leaf hash.
+const SENT_RECORD: usize = 40;
+
+#[derive(Clone, Message)]
+pub(crate) struct Turn {
+    #[prost(uint32, tag = "1")]
+    seat: u32,
+    /// The counter of the seat's next entry.
+    #[prost(uint64, tag = "2")]
+    pub counter: u64,
+    /// From the seat's latest entry. Empty if that is not known.
+    #[prost(bytes = "bytes", tag = "3")]
+    pub commitment: bytes::Bytes,
+    /// The index of the seat's latest entry.
+    #[prost(uint64, tag = "4")]
+    pub latest: u64,
+    /// That entry's leaf, until a checkpoint has been seen to hold it.
+    #[prost(bytes = "vec", tag = "5")]
+    unconfirmed: Vec<u8>,
+    /// The origin of the checkpoint that held it.
+    #[prost(string, tag = "6")]
+    pub origin: String,
+    /// A command that was sent and has had no answer.
+    #[prost(message, optional, tag = "7")]
+    pub pending: Option<pb::Command>,
+}
+
+/// A seat's turn, under its lock.
+pub(crate) struct TurnFile {
+    pub turn: Turn,
+    file: File,
+    folder: PathBuf,
+    /// Records for the `sent` file that are not in it yet.
+    unrecorded: Vec<u8>,
+}
+
+impl TurnFile {
+    pub async fn lock(folder: &Path, seat: u32) -> Result<Self, Error> {
+        let path = folder.join("turn");
+        let file = files::lock(&path, PATIENCE).await?;
+        let bytes = std::fs::read(&path).at(&path)?;
+        let turn = bytes.split_first_chunk::<CHECKSUM>().and_then(|(checksum, rest)| {
+            let turn = Turn::decode_length_delimited(rest).ok()?;
+            (sha256(&turn.encode_length_delimited_to_vec()).starts_with(checksum) && turn.seat == seat).then_some(turn)
+        });
+        Ok(Self {
+            turn: turn.unwrap_or(Turn { seat, ..Default::default() }),
+            file,
+            folder: folder.to_owned(),
+            unrecorded: Vec::new(),
+        })
+    }
+
+    pub fn save(&self) -> Result<(), Error> {
+        let body = self.turn.encode_length_delimited_to_vec();
+        self.file.write_all_at(&[&sha256(&body)[..CHECKSUM], &body].concat(), 0).at(&self.folder)
+    }
+
+    /// Starts the seat afresh from the entry that opened it.
+    pub fn begin(&mut self, entry: &Entry) -> Result<(), Error> {
+        self.turn.origin.clear();
+        self.advance(entry);
+        self.save()
+    }
+
+    /// Takes the next commitment from the seat's latest entry, the only place that one ever comes from.
+    pub fn advance(&mut self, entry: &Entry) {
+        let turn = &mut self.turn;
+        (turn.counter, turn.latest, turn.pending) = (entry.header.counter.saturating_add(1), entry.index(), None);
+        turn.commitment = entry.header.next_commitment.clone();
+        entry.leaf()[..].clone_into(&mut turn.unconfirmed);
+    }
+
+    /// Notes what the entry at `index` must be, for every later audit. No entry has the leaf 0, which marks one that
+    /// this device knows to be wrong.
+    pub fn record(&mut self, index: u64, leaf: Hash) {
+        self.unrecorded.extend(index.to_be_bytes().into_iter().chain(leaf));
+    }
+
+    /// Takes a checkpoint that holds the seat's latest entry, and gives its origin.
+    pub async fn confirm(&mut self, client: &Client) -> Result<String, Error> {
+        let leaf = Hash::try_from(&self.turn.unconfirmed[..]).ok().map(|leaf| (self.turn.latest, leaf));
+        self.flush()?;
+        let origin = client.checkpoint_with(leaf.as_slice()).await?.head.origin;
+        if leaf.is_some() {
+            self.turn.unconfirmed.clear();
+            self.turn.origin.clone_from(&origin);
+        }
+        self.save().map(|()| origin)
+    }
+
+    pub fn flush(&mut self) -> Result<(), Error> {
+        if !self.unrecorded.is_empty() {
+            let path = self.folder.join("sent");
+            let file = files::open(&path)?;
+            let whole_records = file.metadata().at(&path)?.len() / SENT_RECORD as u64;
+            file.write_all_at(&std::mem::take(&mut self.unrecorded), whole_records * SENT_RECORD as u64).at(&path)?;
+        }
+        self.save()
+    }
+}
+
+impl Drop for TurnFile {
+    fn drop(&mut self) {
+        // Whatever is not kept here is recovered from the seat's latest entry.
+        let _ = self.flush();
+    }
+}
+
+/// The leaf that each entry from this device had when the server answered. A power cut may have lost the last few, or
+/// left zeros in their place; entry 0 is never among them.
+pub(crate) fn sent(folder: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
+    let bytes = files::read(&folder.join("sent"))?.unwrap_or_default();
+    let record = |record: &[u8; SENT_RECORD]| Some((u64::from_be_bytes(*record.first_chunk()?), *record.last_chunk()?));
+    Ok(bytes.as_chunks().0.iter().filter_map(record).filter(|&(index, _)| index > 0).collect())
+}

@@ -1,0 +1,148 @@
+//! Bringing the local copy up to date, as `git fetch` would, and replaying each entry as it arrives.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use domesday_ledger::replay::Replay;
+use domesday_ledger::{Archive, Audit, Entry, Ledger, Rulebook, Verdict, ledger_at, walk};
+use domesday_proof::{Hash, fair};
+use domesday_rules::MemberId;
+use domesday_schema::pb::{self, command};
+
+use crate::{Client, Error, LocalCopy, Signed, files, turn};
+
+impl Client {
+    /// The local copy as it is, with no server.
+    pub fn copy(&self) -> Result<LocalCopy, Error> {
+        LocalCopy::open(&self.folder().join("copy"))
+    }
+
+    /// The local copy, brought up to the server's signed head. `progress` is shown how many of how many new entries
+    /// are done.
+    ///
+    /// An entry that the host signed and that does not match is kept, as evidence; see [`LocalCopy::mismatches`].
+    pub async fn update(&self, mut progress: impl FnMut(u64, u64)) -> Result<LocalCopy, Error> {
+        let _lock = files::lock(&self.folder().join("copy.lock"), Duration::MAX).await?;
+        let mut copy = self.copy()?;
+        let mut signed = self.checkpoint().await?;
+        loop {
+            let ledger = self.fetch(&mut copy, &signed, &mut progress).await?;
+            let Some(withheld) = self.fetch_sealed(&mut copy, &ledger).await? else { return Ok(copy) };
+            // This member may have lost the right to it since that head.
+            let later = self.checkpoint().await?;
+            if std::mem::replace(&mut signed, later) == signed {
+                return Err(Error::broken(withheld, "has a sealed part that is withheld from its own audience"));
+            }
+        }
+    }
+
+    /// Replays the whole copy from entry 0, trusting none of its caches.
+    pub fn audit(&self, copy: &LocalCopy, mut progress: impl FnMut(u64, u64)) -> Result<Audit, Error> {
+        let (mut audit, own) = (Audit::after(Ledger::default()), Own::of(self)?);
+        walk(copy, 0..copy.size(), |index, stored| {
+            progress(index, copy.size());
+            own.check(&mut audit, &Entry::read(index, stored)?, copy)
+        })?;
+        audit.ledger.check_head(copy.note())?;
+        audit.check_withheld(MemberId(self.membership.member))?;
+        Ok(audit)
+    }
+
+    async fn fetch(
+        &self,
+        copy: &mut LocalCopy,
+        signed: &Signed,
+        progress: &mut impl FnMut(u64, u64),
+    ) -> Result<Ledger, Error> {
+        let (start, end) = (copy.size(), signed.head.size);
+        let mut audit = Audit::after(ledger_at(copy, start)?);
+        if copy.note() == signed.note {
+            return Ok(audit.ledger);
+        }
+        let (own, mut watcher) = (Own::of(self)?, self.watch(Some(start)));
+        while copy.size() < end {
+            let (first, mut page) = (copy.size(), watcher.next_stored().await?);
+            page.truncate((end - first) as usize);
+            copy.append(&page)?;
+            for (index, stored) in (first..).zip(page) {
+                own.check(&mut audit, &Entry::read(index, stored)?, copy)?;
+                audit.ledger.caches().into_iter().try_for_each(|cache| copy.add_cache(cache))?;
+            }
+            if watcher.is_caught_up() && copy.size() < end {
+                return Err(Error::broken(copy.size(), "is signed for, and missing"));
+            }
+            progress(copy.size() - start, end - start);
+        }
+        audit.ledger.check_head(&signed.note).or_else(|error| audit.findings.require_match().and(Err(error)))?;
+        copy.head.note.clone_from(&signed.note);
+        copy.head.mismatches.extend(audit.findings.mismatches);
+        copy.head.unseen.extend(audit.findings.unseen);
+        copy.commit()?;
+        Ok(audit.ledger)
+    }
+
+    /// Fetches and replays the sealed parts that this member may now read, after a reveal or a change of role. It gives
+    /// the first that the server keeps back.
+    async fn fetch_sealed(&self, copy: &mut LocalCopy, ledger: &Ledger) -> Result<Option<u64>, Error> {
+        let owed = |header: &&pb::Header| ledger.owes(MemberId(self.membership.member), header);
+        let indexes: Vec<_> = copy.head.unseen.iter().filter(owed).map(|header| header.index).collect();
+        for &index in &indexes {
+            let entry = self.entry(index).await?;
+            if entry.sealed.is_none() {
+                return Ok(Some(index));
+            } else if entry.leaf() != copy.entry(index)?.leaf() {
+                return Err(Error::broken(index, "is not the one that the host signed"));
+            }
+            copy.complete(index, &entry.stored)?;
+            copy.head.unseen.retain(|header| header.index != index);
+            if let Verdict::Differs(difference) = Replay::of(copy, index, &Rulebook::CURRENT)?.verdict {
+                copy.head.mismatches.insert(index, difference);
+            }
+        }
+        if indexes.is_empty() { Ok(None) } else { copy.commit().map(|()| None) }
+    }
+
+    /// [`Replay::of`] an entry in the copy, with what only this device can tell: whether its seat really sent it.
+    pub fn replay(&self, copy: &LocalCopy, index: u64) -> Result<Replay, Error> {
+        let mut replay = Replay::of(copy, index, &Rulebook::CURRENT)?;
+        if let Some(difference) = copy.mismatches().get(&index) {
+            replay.verdict = Verdict::Differs(difference.clone());
+        }
+        Ok(replay)
+    }
+}
+
+/// What this device knows of its own seat's entries.
+struct Own {
+    seat: u32,
+    secret: Hash,
+    sent: BTreeMap<u64, Hash>,
+}
+
+impl Own {
+    fn of(client: &Client) -> Result<Self, Error> {
+        Ok(Self { seat: client.membership.seat, secret: client.home.secret()?, sent: turn::sent(&client.folder())? })
+    }
+
+    /// Audits an entry. One that the rules accept may still not be what this device sent.
+    fn check(&self, audit: &mut Audit, entry: &Entry, copy: &LocalCopy) -> Result<(), Error> {
+        let listed = audit.findings.mismatches.len();
+        audit.check(entry, copy)?;
+        if audit.findings.mismatches.len() == listed && !self.could_have_sent(entry) {
+            audit
+                .findings
+                .differs(entry.index(), "it is in your seat's name, and is not what this device sent".to_owned());
+        }
+        Ok(())
+    }
+
+    fn could_have_sent(&self, entry: &Entry) -> bool {
+        if let Some(leaf) = self.sent.get(&entry.index()) {
+            return *leaf == entry.leaf();
+        }
+        let opens = entry.header.counter == 0 || matches!(entry.command(), Some(command::Kind::ReopenSeat(_)));
+        let nonce = |seed: Hash| fair::nonce(&self.secret, &fair::commitment(&seed));
+        let staked = |part: &pb::Part| part.seed[..].try_into().is_ok_and(|seed| part.nonce == nonce(seed)[..]);
+        entry.header.seat != self.seat || opens || entry.whole().is_none_or(staked)
+    }
+}

@@ -1,0 +1,60 @@
+//! One run of one command.
+
+use std::time::Duration;
+
+use domesday_client::{Client, Home};
+
+use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
+use crate::commands::{audit, campaign, demo, log, play, reference, roster, serve};
+use crate::failure::Failure;
+use crate::out::Out;
+
+/// How long a command keeps trying a server that stops answering halfway.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub type Done = Result<(), Failure>;
+
+/// What every command has to hand.
+pub struct App {
+    pub home: Home,
+    pub out: Out,
+    campaign: Option<String>,
+}
+
+impl App {
+    pub async fn run(home: Home, Invocation { global, action }: Invocation) -> Done {
+        let mut app = Self { home, out: Out::new(global.json), campaign: global.campaign };
+        let done = match action {
+            Action::Play(typed) => play::run(&mut app, &typed).await,
+            Action::Builtin(builtin) => app.builtin(builtin).await,
+        };
+        done.and(app.out.flush())
+    }
+
+    async fn builtin(&mut self, builtin: Builtin) -> Done {
+        match builtin {
+            Builtin::Demo => Box::pin(demo::run(self)).await,
+            Builtin::Serve(options) => serve::run(self, options).await,
+            Builtin::Campaign(command) => campaign::run(self, command).await,
+            Builtin::Join { link } => campaign::join(self, &link).await,
+            Builtin::Import { file, gm } => campaign::import(self, &file, &gm.unwrap_or_default()).await,
+            Builtin::Sheet { character, at } => roster::sheet(self, &character, at).await,
+            Builtin::Character(Listing::List) => roster::characters(self).await,
+            Builtin::Member(Listing::List) => roster::members(self).await,
+            Builtin::Log(options) => log::run(self, options).await,
+            Builtin::Watch { from } => log::watch(self, from).await,
+            Builtin::Replay { index, from } => audit::replay(self, index, from.as_deref()).await,
+            Builtin::Verify { file } => audit::verify(self, file.as_deref()).await,
+            Builtin::Export { file } => audit::export(self, &file).await,
+            Builtin::Rule { id } => reference::rule(self, &id.unwrap_or_default()),
+            Builtin::Settings(Settings::Show) => reference::settings(self).await,
+            Builtin::Table(Table::List) => reference::tables(self).await,
+            Builtin::Table(Table::Show { table, csv }) => reference::table(self, &table, csv).await,
+        }
+    }
+
+    /// A client for the campaign that the command is about.
+    pub fn client(&self) -> Result<Client, Failure> {
+        Ok(self.home.client(self.campaign.as_deref())?.with_patience(PATIENCE))
+    }
+}

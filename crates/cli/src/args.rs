@@ -1,0 +1,162 @@
+//! The command line. The commands that write entries come from the protos' descriptors; the rest are here.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use domesday_verbs::line::{self, Detail, Typed};
+
+use crate::commands::{campaign, log, serve};
+
+/// The ledger that a tabletop campaign keeps for years
+#[derive(Parser)]
+#[command(name = "domesday", version, subcommand_required = true, arg_required_else_help = true)]
+struct Line {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    builtin: Builtin,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For any command")]
+pub struct Global {
+    /// Print JSON, one object a line
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The campaign, by name or id (default: the current one)
+    #[arg(long, global = true, env = "DOMESDAY_CAMPAIGN", hide_env_values = true, value_name = "NAME")]
+    pub campaign: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Builtin {
+    /// Play a short story on a temporary server, dispute a roll and catch a forgery
+    Demo,
+    /// Run the server
+    Serve(serve::Options),
+    /// Create, list and switch campaigns
+    #[command(subcommand)]
+    Campaign(campaign::Command),
+    /// Take the seat that an invitation's link offers
+    Join {
+        /// The link, in quotes
+        link: String,
+    },
+    /// Show a character's sheet
+    Sheet {
+        /// The character
+        character: String,
+        /// Show it as it was after this entry
+        #[arg(long, value_name = "N")]
+        at: Option<u64>,
+    },
+    /// Show the entries, oldest first
+    Log(log::Options),
+    /// Show each new entry as it is written, checked on this machine
+    Watch {
+        /// Start at this entry (default: the next new one)
+        #[arg(long, value_name = "N")]
+        from: Option<u64>,
+    },
+    /// Replay one entry on this machine, step by step
+    Replay {
+        /// The entry's index, as `log` shows it
+        #[arg(value_name = "N")]
+        index: u64,
+        /// Read an export, with no server
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+    },
+    /// Check every hash, die and rule of the campaign on this machine
+    Verify {
+        /// Check this export, with no server
+        file: Option<PathBuf>,
+    },
+    /// Write the whole campaign to one file
+    Export {
+        /// The file to write
+        file: PathBuf,
+    },
+    /// Carry on an exported campaign on this device's server, as its GM
+    Import {
+        /// The export
+        file: PathBuf,
+        /// Your name at the table (default: the export's maker)
+        #[arg(long, value_name = "NAME")]
+        gm: Option<String>,
+    },
+    /// Explain a rule, or list them all
+    Rule {
+        /// Its id, such as DOL-15, or the start of several, such as DOL
+        id: Option<String>,
+    },
+    /// Make, list and hand over characters
+    #[command(subcommand)]
+    Character(Listing),
+    /// List and manage the people at the table
+    #[command(subcommand)]
+    Member(Listing),
+    /// Show and change the campaign's rulings
+    #[command(subcommand)]
+    Settings(Settings),
+    /// Show, roll on and replace random tables
+    #[command(subcommand)]
+    Table(Table),
+}
+
+#[derive(Subcommand)]
+pub enum Listing {
+    /// List them
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum Settings {
+    /// Show every setting
+    Show,
+}
+
+#[derive(Subcommand)]
+pub enum Table {
+    /// List the tables
+    List,
+    /// Show a table's rows
+    Show {
+        /// The table's name
+        table: String,
+        /// Write CSV, to edit in a spreadsheet and give to `table set --file`
+        #[arg(long)]
+        csv: bool,
+    },
+}
+
+/// What was asked for.
+pub struct Invocation {
+    pub global: Global,
+    pub action: Action,
+}
+
+pub enum Action {
+    Builtin(Builtin),
+    /// A command that writes an entry.
+    Play(Typed),
+}
+
+/// The whole command line, in this much detail.
+pub fn command(detail: Detail) -> clap::Command {
+    line::attach(Line::command(), detail, |_| true)
+}
+
+pub fn parse(words: impl IntoIterator<Item: Into<OsString>>) -> Result<Invocation, clap::Error> {
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    // Only the verbs that were typed are built. Help and errors need them all, and can afford a second parse.
+    let typed = |verb: &domesday_verbs::Verb| verb.name.split(' ').all(|part| words.iter().any(|word| word == part));
+    let quick = line::attach(Line::command(), Detail::Parsing, typed).try_get_matches_from(&words);
+    let matches = quick.or_else(|_| command(Detail::Help).try_get_matches_from(&words))?;
+    let action = match Typed::from_matches(&matches) {
+        Some(typed) => Action::Play(typed),
+        None => Action::Builtin(Builtin::from_arg_matches(&matches)?),
+    };
+    Ok(Invocation { global: Global::from_arg_matches(&matches)?, action })
+}

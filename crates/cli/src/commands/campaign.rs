@@ -1,0 +1,111 @@
+//! Getting into campaigns, and moving between them.
+
+use std::path::Path;
+
+use clap::Subcommand;
+use domesday_client::{Client, Link};
+use domesday_ledger::Entry;
+use domesday_rules::Campaign;
+use serde_json::json;
+
+use crate::app::{App, Done};
+use crate::out::{plain, warn};
+use crate::show;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Begin a campaign on this device's server. You are its GM, and it becomes the current campaign
+    Create {
+        /// Its name
+        name: String,
+        /// Your name at the table
+        #[arg(long, default_value = "GM", value_name = "NAME")]
+        gm: String,
+    },
+    /// List the campaigns that you have a seat in
+    List,
+    /// Send commands to this campaign from now on
+    Use {
+        /// Its name or id
+        name: String,
+    },
+    /// Go on after a restore that lost entries which you had seen, and keep those as evidence
+    Accept,
+}
+
+pub async fn run(app: &mut App, command: Command) -> Done {
+    match command {
+        Command::Create { name, gm } => {
+            let seated = app.home.create_campaign(&name, &gm).await?;
+            welcome(app, seated).await
+        }
+        Command::List => {
+            let current = app.home.current()?;
+            let row = |own: domesday_client::Membership| {
+                vec![
+                    json!(own.name),
+                    json!(Some(own.campaign()) == current),
+                    json!(own.campaign().to_string()),
+                    json!(own.address.url),
+                ]
+            };
+            let rows: Vec<_> = app.home.memberships()?.into_iter().map(row).collect();
+            app.out.table(&["name", "current", "id", "url"], &rows)
+        }
+        Command::Use { name } => {
+            let own = app.home.find(Some(&name))?;
+            app.home.set_current(own.campaign())?;
+            app.out.say(
+                &json!({ "name": own.name, "id": own.campaign().to_string() }),
+                &format!("Commands now go to {}.", own.name),
+            )
+        }
+        Command::Accept => {
+            let aside = app.client()?.accept().await?;
+            app.out.say(
+                &json!({ "evidence": aside }),
+                &format!("Going on. What you had of the old history is in {}.", aside.display()),
+            )
+        }
+    }
+}
+
+pub async fn join(app: &mut App, link: &str) -> Done {
+    let seated = app.home.join(&link.parse()?).await?;
+    welcome(app, seated).await
+}
+
+pub async fn import(app: &mut App, file: &Path, gm: &str) -> Done {
+    let seated = app.home.import(file, gm).await?;
+    welcome(app, seated).await
+}
+
+async fn welcome(app: &mut App, (client, entry): (Client, Entry)) -> Done {
+    let (campaign, own) = (client.campaign().await?, client.membership());
+    show::entry_with(&mut app.out, &entry, &campaign, Some(("campaign_id", json!(own.campaign().to_string()))))?;
+    if app.out.json {
+        return Ok(());
+    }
+    app.out.line(plain(&format!(
+        "You are {} in {}, which is now your current campaign.",
+        campaign.member_name(own.member),
+        own.name
+    )))
+}
+
+/// The link stands alone on the last line, for a script to take.
+pub fn show_invitation(app: &mut App, link: &str, entry: Option<(&Entry, &Campaign)>) -> Done {
+    if link.parse::<Link>().is_ok_and(|link| link.address.is_loopback()) {
+        warn("this link works on this machine only; to play over a network, see `domesday serve --help`");
+    }
+    match entry {
+        Some((entry, campaign)) => show::entry_with(&mut app.out, entry, campaign, Some(("link", json!(link))))?,
+        None if app.out.json => app.out.object(&json!({ "link": link }))?,
+        None => {}
+    }
+    if app.out.json {
+        Ok(())
+    } else {
+        app.out.line(format_args!("This link works once, with `domesday join`:\n{}", plain(link)))
+    }
+}

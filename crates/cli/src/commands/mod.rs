@@ -1,0 +1,10 @@
+//! What each command does.
+
+pub mod audit;
+pub mod campaign;
+pub mod demo;
+pub mod log;
+pub mod play;
+pub mod reference;
+pub mod roster;
+pub mod serve;

@@ -1,0 +1,94 @@
+//! Every command that writes an entry.
+
+use std::io::Read;
+
+use domesday_client::{Client, Notice, Outcome};
+use domesday_ledger::{Entry, account};
+use domesday_rules::{Campaign, MAX_COMMAND_BYTES, SystemId};
+use domesday_schema::pb::{self, change};
+use domesday_verbs::Inputs;
+use domesday_verbs::line::Typed;
+
+use crate::app::{App, Done};
+use crate::failure::Failure;
+use crate::out::{to_json, warn};
+use crate::show;
+
+pub async fn run(app: &mut App, typed: &Typed) -> Done {
+    let client = app.client()?;
+    let campaign = client.campaign().await?;
+    let command = command(typed, &campaign)?;
+    let mut seat = client.seat().await?;
+    let outcome = seat.execute(&command).await;
+    let notices = seat.notices();
+    let outcome = match outcome {
+        Ok(outcome) => outcome,
+        Err(error) => return show_notices(app, &notices, &campaign).and(Err(error.into())),
+    };
+    // The entry is written by now, so it is shown whatever else fails.
+    let closed = seat.close().await;
+    let stale = !notices.is_empty() || brings_names(&outcome.entry, &campaign);
+    let campaign = if stale { client.campaign().await.unwrap_or(campaign) } else { campaign };
+    show_notices(app, &notices, &campaign)?;
+    show_outcome(app, &client, &outcome, &campaign).await?;
+    match closed {
+        Err(domesday_client::Error::Unreachable { .. }) => {
+            warn("the entry is written, but the server went away before signing for it; your next command will check");
+            Ok(())
+        }
+        closed => Ok(closed?),
+    }
+}
+
+/// The command that was typed. The character's system picks its message.
+pub fn command(typed: &Typed, campaign: &Campaign) -> Result<pb::Command, Failure> {
+    let character = typed.character().map(|name| campaign.find(name)).transpose()?;
+    let from_file = typed.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
+    Ok(typed.command(character.map(|character| SystemId::of(character).name()), from_file)?)
+}
+
+fn read_file(name: &str) -> Result<Inputs, Failure> {
+    let mut bytes = Vec::new();
+    let limit = 4 * MAX_COMMAND_BYTES;
+    let read = std::fs::File::open(name).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes));
+    if read.map_err(|error| Failure::file(name.as_ref(), &error))? == limit {
+        return Err(Failure::new(format!("{name} is too large for one command"), "keep it under 1 MiB"));
+    }
+    let text = String::from_utf8(bytes).map_err(|_| {
+        Failure::usage(format!("{name} is not UTF-8 text"), "save it as \"CSV UTF-8\" or as plain UTF-8")
+    })?;
+    Ok(domesday_verbs::read_file(name, &text)?)
+}
+
+fn brings_names(entry: &Entry, campaign: &Campaign) -> bool {
+    entry.touched().any(|id| campaign.character(id).is_none())
+        || entry.open.events.iter().any(|event| event.amendment().is_some())
+}
+
+fn show_notices(app: &mut App, notices: &[Notice], campaign: &Campaign) -> Done {
+    for notice in notices {
+        let (entry, warning) = match notice {
+            Notice::Recovered(entry) => (entry, "came from an earlier command of yours, whose reply was lost"),
+            Notice::Foreign(entry) => (
+                entry,
+                "is in your seat's name, and this device did not send it: your token is in use elsewhere, or the host forged it",
+            ),
+        };
+        warn(&format!("entry {} {warning}", entry.index()));
+        show::entry(&mut app.out, entry, campaign)?;
+    }
+    Ok(())
+}
+
+async fn show_outcome(app: &mut App, client: &Client, Outcome { entry, link }: &Outcome, campaign: &Campaign) -> Done {
+    if let Some(link) = link {
+        return super::campaign::show_invitation(app, link, Some((entry, campaign)));
+    }
+    let made = entry.events().iter().find(|event| matches!(event.change(), Some(change::Kind::CharacterCreated(_))));
+    let Some(made) = made.and_then(|event| campaign.character(event.subject()?)) else {
+        return show::entry(&mut app.out, entry, campaign);
+    };
+    let sheet = client.sheet(&made.name, Some(entry.index())).await.unwrap_or_else(|_| account::sheet(made, campaign));
+    show::entry_with(&mut app.out, entry, campaign, Some(("sheet", to_json(&sheet))))?;
+    if app.out.json { Ok(()) } else { show::sheet(&mut app.out, &sheet) }
+}

@@ -1,0 +1,61 @@
+//! Looking up rules, settings and tables.
+
+use domesday_rules::pages;
+use domesday_schema::{pb, reflect};
+use domesday_verbs::Flag;
+use serde_json::{Value, json};
+
+use crate::app::{App, Done};
+use crate::failure::Failure;
+use crate::out::{STRONG, plain, to_json};
+
+pub fn rule(app: &mut App, id: &str) -> Done {
+    // People drop the dash and the leading zero: "dol5" is DOL-05.
+    let (letters, digits): (String, String) =
+        id.to_uppercase().replace(['-', ' '], "").chars().partition(|c| !c.is_ascii_digit());
+    let prefix = format!("{letters}-{digits:0>2}");
+    if let Some(page) = pages::find(&prefix) {
+        let object = json!({ "id": page.id, "title": page.title, "text": page.text });
+        return if app.out.json {
+            app.out.object(&object)
+        } else {
+            app.out.line(format_args!("{STRONG}{} {}{STRONG:#}\n\n{}", page.id, page.title, page.text))
+        };
+    }
+    let listed = pages::all().filter(|page| digits.is_empty() && page.id.starts_with(&letters));
+    let rows: Vec<_> = listed.map(|page| vec![json!(page.id), json!(page.title)]).collect();
+    if rows.is_empty() {
+        return Err(Failure::new(format!("no rule has the id {id}"), "`domesday rule` lists them"));
+    }
+    app.out.table(&["id", "title"], &rows)
+}
+
+pub async fn settings(app: &mut App) -> Done {
+    let settings = reflect::dynamic(app.client()?.campaign().await?.settings());
+    let row = |flag: Flag| vec![json!(flag.name), json!(flag.values(&settings).join(", ")), json!(flag.about())];
+    let rows: Vec<_> = Flag::all_of(&reflect::descriptor::<pb::Settings>()).into_iter().map(row).collect();
+    app.out.table(&["setting", "value", "meaning"], &rows)
+}
+
+pub async fn tables(app: &mut App) -> Done {
+    let names = app.client()?.table_names().await?;
+    app.out.table(&["name"], &names.into_iter().map(|name| vec![Value::from(name)]).collect::<Vec<_>>())
+}
+
+pub async fn table(app: &mut App, name: &str, csv: bool) -> Done {
+    let table = app.client()?.table(name).await?;
+    if app.out.json {
+        return app.out.object(&to_json(&table));
+    } else if csv {
+        return domesday_verbs::write_table(&table).lines().try_for_each(|line| app.out.line(plain(line)));
+    }
+    let flags = Flag::all_of(&reflect::descriptor::<pb::Row>());
+    let row = |row: &pb::Row| {
+        let fields = reflect::dynamic(row);
+        let stated = flags.iter().filter(|flag| !["range", "text", "title"].contains(&flag.name.as_str()));
+        let applied =
+            stated.flat_map(|flag| flag.values(&fields).into_iter().map(|value| format!(" [{} {value}]", flag.name)));
+        vec![json!(row.range), json!([row.text.clone()].into_iter().chain(applied).collect::<String>())]
+    };
+    app.out.table(&["range", &plain(&table.name)], &table.rows.iter().map(row).collect::<Vec<_>>())
+}

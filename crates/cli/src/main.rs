@@ -1,0 +1,27 @@
+//! `domesday`: the server, the players' command line and the demo, in one binary.
+
+mod app;
+mod args;
+mod commands;
+mod failure;
+mod out;
+mod show;
+
+use std::process::ExitCode;
+
+use app::App;
+use args::{Action, Builtin};
+use domesday_client::Home;
+use failure::Failure;
+use tokio::runtime::Builder;
+
+fn main() -> ExitCode {
+    let invocation = args::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    let json = invocation.global.json;
+    // Starting worker threads would be much of the time that a player's command takes.
+    let serves = matches!(invocation.action, Action::Builtin(Builtin::Serve(_) | Builtin::Demo));
+    let mut runtime = if serves { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let run =
+        || -> Result<(), Failure> { runtime.enable_all().build()?.block_on(App::run(Home::from_env()?, invocation)) };
+    run().map_or_else(|failure| failure.report(json), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,133 @@
+//! Standard output. Users' text reaches it only through [`plain`] or as JSON, so it can never steer a terminal.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use domesday_rules::words::is_hidden;
+use domesday_schema::reflect;
+use prost_reflect::SerializeOptions;
+use serde_json::Value;
+
+use crate::app::Done;
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const ODD: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Buffered output, in colour only where that is wanted: not in a pipe, and not under `NO_COLOR`.
+pub struct Out {
+    pub json: bool,
+    stream: BufWriter<AutoStream<Stdout>>,
+}
+
+impl Out {
+    pub fn new(json: bool) -> Self {
+        Self { json, stream: BufWriter::with_capacity(64 << 10, AutoStream::auto(io::stdout())) }
+    }
+
+    /// Prints a line whose users' text has been through [`plain`].
+    pub fn line(&mut self, line: impl Display) -> Done {
+        Ok(writeln!(self.stream, "{line}")?)
+    }
+
+    /// Prints one JSON object.
+    pub fn object(&mut self, value: &Value) -> Done {
+        self.line(json_line(value))
+    }
+
+    /// Prints `value` for `--json`, or else a line of plain text.
+    pub fn say(&mut self, value: &Value, text: &str) -> Done {
+        if self.json { self.object(value) } else { self.line(plain(text)) }
+    }
+
+    /// Prints rows under their headings, or for `--json` each row as an object with those keys.
+    pub fn table(&mut self, headings: &[&str], rows: &[Vec<Value>]) -> Done {
+        if self.json {
+            let object = |row: &Vec<Value>| headings.iter().copied().zip(row.iter().cloned()).collect::<Value>();
+            return rows.iter().try_for_each(|row| self.object(&object(row)));
+        }
+        let heading = headings.iter().map(|heading| heading.to_uppercase()).collect();
+        let cells: Vec<Vec<String>> =
+            [heading].into_iter().chain(rows.iter().map(|row| row.iter().map(cell).collect())).collect();
+        let widths: Vec<_> = (0..headings.len())
+            .map(|column| cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
+            .collect();
+        for (place, row) in cells.iter().enumerate() {
+            let padded: String =
+                row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:0$}  ", width.min(200))).collect();
+            let style = if place == 0 { FAINT } else { Style::new() };
+            self.line(format_args!("{style}{}{style:#}", padded.trim_end()))?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Done {
+        Ok(self.stream.flush()?)
+    }
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::String(text) => plain(text).into_owned(),
+        Value::Bool(yes) => if *yes { "yes" } else { "" }.to_owned(),
+        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}
+
+/// Text with each line break and control character spelt out.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    escaped(text, |hidden| hidden.escape_default().to_string())
+}
+
+/// JSON on one line. JSON itself leaves some characters that steer a terminal unescaped.
+pub fn json_line(value: &Value) -> String {
+    escaped(&value.to_string(), |hidden| format!("\\u{:04x}", u32::from(hidden))).into_owned()
+}
+
+fn escaped(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
+    if text.contains(is_hidden) {
+        text.chars().map(|c| if is_hidden(c) { escape(c) } else { c.to_string() }).collect()
+    } else {
+        text.into()
+    }
+}
+
+/// A message as JSON, with its proto field names, its numbers as numbers and every field present.
+pub fn to_json<M: prost::Message + prost::Name>(message: &M) -> Value {
+    let options =
+        SerializeOptions::new().use_proto_field_name(true).stringify_64_bit_integers(false).skip_default_fields(false);
+    reflect::dynamic(message)
+        .serialize_with_options(serde_json::value::Serializer, &options)
+        .expect("a message has only string keys")
+}
+
+/// Tells the user something beside the command's own output.
+pub fn warn(text: &str) {
+    anstream::eprintln!("{ODD}warning:{ODD:#} {}", plain(text));
+}
+
+/// A progress bar for work on many entries. It shows only on a terminal, and only once the work has proved long.
+pub fn progress(doing: &'static str) -> impl FnMut(u64, u64) {
+    let mut bar = None;
+    move |done, total| {
+        if total >= 50_000 {
+            let style = || {
+                indicatif::ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} entries")
+                    .expect("the template is valid")
+            };
+            let new = || {
+                indicatif::ProgressBar::new(total)
+                    .with_style(style())
+                    .with_message(doing)
+                    .with_finish(indicatif::ProgressFinish::AndClear)
+            };
+            bar.get_or_insert_with(new).set_position(done);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! `HostService`: the calls of whoever runs the server.
+
+use std::io::{Seek, Write};
+use std::sync::Arc;
+
+use domesday_engine::Error;
+use domesday_ledger::CampaignId;
+use domesday_schema::pb::host_service_server::HostService;
+use domesday_schema::pb::*;
+use tonic::{Request, Status, Streaming};
+
+use super::{Reply, bad_page_token, bearer, new_seat, page_size, reply, status};
+use crate::Hall;
+
+pub(super) struct Service(pub Arc<Hall>);
+
+impl Service {
+    fn admit<T>(&self, request: Request<T>) -> Result<T, Status> {
+        self.0.engine.authenticate_host(&bearer(&request)).map_err(status)?;
+        Ok(request.into_inner())
+    }
+
+    async fn list(&self, request: ListCampaignsRequest) -> Result<ListCampaignsResponse, Error> {
+        let token = Some(request.page_token).filter(|token| !token.is_empty());
+        let from: CampaignId =
+            token.map_or(Ok(CampaignId::default()), |token| token.parse()).map_err(|_| bad_page_token())?;
+        let mut ids = self.0.engine.campaigns()?.into_iter().filter(|&id| id >= from);
+        let mut campaigns = Vec::new();
+        for id in ids.by_ref().take(page_size(request.page_size, 1000)) {
+            self.0.load(id).await?;
+            let (name, size) = self.0.engine.summary(id).await?;
+            campaigns.push(list_campaigns_response::Summary { campaign_id: id.to_string(), name, size });
+        }
+        Ok(ListCampaignsResponse {
+            campaigns,
+            next_page_token: ids.next().map(|id| id.to_string()).unwrap_or_default(),
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl HostService for Service {
+    async fn create_campaign(&self, request: Request<CreateCampaignRequest>) -> Reply<CreateCampaignResponse> {
+        let seat = self.0.engine.create(&self.admit(request)?).await;
+        let seat = seat.inspect(|seat| tracing::info!(campaign = %seat.token.campaign(), "created"));
+        reply(seat.map(|seat| CreateCampaignResponse { seat: new_seat(seat) }))
+    }
+
+    async fn import_campaign(
+        &self,
+        request: Request<Streaming<ImportCampaignRequest>>,
+    ) -> Reply<ImportCampaignResponse> {
+        let mut pieces = self.admit(request)?;
+        let unspooled = |error: std::io::Error| {
+            status(Error::Internal(format!("the export cannot be put in the data folder: {error}")))
+        };
+        let (mut file, mut gm) = (tempfile::tempfile_in(&self.0.data).map_err(unspooled)?, String::new());
+        while let Some(piece) = pieces.message().await? {
+            gm = if gm.is_empty() { piece.gm } else { gm };
+            file.write_all(&piece.chunk).map_err(unspooled)?;
+        }
+        file.rewind().map_err(unspooled)?;
+        let runtime = tokio::runtime::Handle::current();
+        let seat = self.0.aside(move |hall| runtime.block_on(hall.engine.import(file, &gm))).await;
+        reply(seat.map(|seat| ImportCampaignResponse { seat: new_seat(seat) }))
+    }
+
+    async fn list_campaigns(&self, request: Request<ListCampaignsRequest>) -> Reply<ListCampaignsResponse> {
+        reply(self.list(self.admit(request)?).await)
+    }
+
+    async fn invite_gm(&self, request: Request<InviteGmRequest>) -> Reply<InviteGmResponse> {
+        let InviteGmRequest { campaign_id, gm } = self.admit(request)?;
+        let id =
+            campaign_id.parse().map_err(|_| status(Error::Invalid("a campaign's id is 32 hex digits".to_owned())))?;
+        self.0.load(id).await.map_err(status)?;
+        reply(
+            self.0
+                .engine
+                .invite_gm(id, &gm)
+                .await
+                .map(|invitation| InviteGmResponse { link: self.0.link(&invitation) }),
+        )
+    }
+}

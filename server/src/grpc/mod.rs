@@ -1,0 +1,69 @@
+//! The gRPC services. They translate; every decision is the engine's.
+
+mod host;
+mod ledger;
+mod status;
+mod watch;
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use domesday_engine::{Error, NewSeat};
+use domesday_schema::pb::host_service_server::HostServiceServer;
+use domesday_schema::pb::ledger_service_server::LedgerServiceServer;
+use domesday_schema::{pb, reflect};
+use status::status;
+use tonic::service::Routes;
+use tonic::{Request, Response, Status};
+
+use crate::Hall;
+
+/// A command is at most 1 MiB. Allowing more here lets the rules refuse it by name.
+const MAX_REQUEST_BYTES: usize = 4 << 20;
+
+type Reply<T> = Result<Response<T>, Status>;
+type Replies<T> = Pin<Box<dyn tokio_stream::Stream<Item = Result<T, Status>> + Send>>;
+
+pub(crate) async fn routes(hall: &Arc<Hall>) -> Routes {
+    let (health, health_service) = tonic_health::server::health_reporter();
+    health.set_serving::<LedgerServiceServer<ledger::Service>>().await;
+    health.set_serving::<HostServiceServer<host::Service>>().await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(reflect::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+    };
+    Routes::new(
+        LedgerServiceServer::new(ledger::Service(Arc::clone(hall))).max_decoding_message_size(MAX_REQUEST_BYTES),
+    )
+    .add_service(HostServiceServer::new(host::Service(Arc::clone(hall))).max_decoding_message_size(MAX_REQUEST_BYTES))
+    .add_service(health_service)
+    .add_service(reflection().build_v1().expect("the descriptors are valid"))
+    .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))
+}
+
+/// The secret that a call carries, or nothing.
+fn bearer<T>(request: &Request<T>) -> String {
+    let header = request.metadata().get("authorization").and_then(|value| value.to_str().ok());
+    let credentials =
+        header.and_then(|value| value.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    credentials.map(|(_, secret)| secret.trim().to_owned()).unwrap_or_default()
+}
+
+fn reply<T>(result: Result<T, Error>) -> Reply<T> {
+    result.map(Response::new).map_err(status)
+}
+
+fn new_seat(NewSeat { token, entry }: NewSeat) -> Option<pb::NewSeat> {
+    Some(pb::NewSeat { token: token.to_string(), campaign_id: token.campaign().to_string(), entry: Some(entry) })
+}
+
+/// AIP-158: no size means the default, and one past the most means the most.
+fn page_size(asked: u32, most: u32) -> usize {
+    (if asked == 0 { 100 } else { asked.min(most) }) as usize
+}
+
+fn bad_page_token() -> Error {
+    Error::Invalid("the page token is not one that this call gave".to_owned())
+}

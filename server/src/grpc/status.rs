@@ -1,0 +1,77 @@
+//! The engine's errors as gRPC statuses, each with an `ErrorInfo` (AIP-193).
+
+use std::collections::HashMap;
+
+use domesday_engine::Error;
+use domesday_rules::Cause;
+use domesday_store::Error as StoreError;
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+pub(super) fn status(error: Error) -> Status {
+    let (code, reason, hint) = match &error {
+        Error::Refused(refusal) => {
+            let code = match refusal.cause {
+                Cause::Rule | Cause::Unseen => Code::FailedPrecondition,
+                Cause::Invalid => Code::InvalidArgument,
+                Cause::NotFound => Code::NotFound,
+                Cause::Forbidden => Code::PermissionDenied,
+            };
+            return detailed(code, "REFUSED", &refusal.message, refusal.rule, &refusal.hint);
+        }
+        Error::NoSeat => (Code::Unauthenticated, "NO_SEAT", "ask your GM for a new invitation"),
+        Error::NotHost => {
+            (Code::Unauthenticated, "NOT_HOST", "`domesday serve` leaves the key in the home that it runs with")
+        }
+        Error::NoInvitation => (Code::PermissionDenied, "NO_INVITATION", "ask your GM for a new link"),
+        Error::Invalid(_) => (Code::InvalidArgument, "INVALID", "docs/api.md describes each call"),
+        Error::NotFound(_) => (Code::NotFound, "NOT_FOUND", "check the number"),
+        Error::StaleCommitment => {
+            (Code::Aborted, "STALE_COMMITMENT", "take the commitment from the seat's latest entry")
+        }
+        Error::StaleIndex { .. } => (Code::Aborted, "STALE_INDEX", "read the new entries, and decide again"),
+        Error::RequestReused => (Code::AlreadyExists, "REQUEST_REUSED", "give each command its own request id"),
+        Error::SeatVoid => (Code::FailedPrecondition, "SEAT_VOID", "call ReopenSeat"),
+        Error::Halted => {
+            (Code::FailedPrecondition, "HALTED", "the host can `import` a player's export, or `restore` a backup")
+        }
+        Error::AlreadyHere(_) => {
+            (Code::AlreadyExists, "ALREADY_HERE", "import it at another host, or go on with the one that is here")
+        }
+        Error::BadExport(_) => (Code::InvalidArgument, "BAD_EXPORT", "`domesday verify FILE` says more"),
+        Error::Store(StoreError::Busy | StoreError::Closed | StoreError::OutOfOrder { .. }) => {
+            return unavailable("the server cannot write just now");
+        }
+        // The causes below name the host's files, which are no business of a client's.
+        Error::Store(StoreError::Full { .. }) => {
+            tracing::error!(%error, "a write was refused");
+            return detailed(
+                Code::ResourceExhausted,
+                "DISK_FULL",
+                "the server's disk is full",
+                "",
+                "ask the host to free some space",
+            );
+        }
+        Error::Store(_) | Error::Internal(_) => {
+            tracing::error!(%error, "a call failed");
+            return detailed(Code::Internal, "INTERNAL", "the server met a fault", "", "the host's log has the cause");
+        }
+    };
+    detailed(code, reason, &error.to_string(), "", hint)
+}
+
+pub(super) fn unavailable(message: &str) -> Status {
+    detailed(Code::Unavailable, "UNAVAILABLE", message, "", "try again shortly")
+}
+
+fn detailed(code: Code, reason: &str, message: &str, rule: &str, hint: &str) -> Status {
+    let stated = [("rule", rule), ("hint", hint)].into_iter().filter(|(_, value)| !value.is_empty());
+    let metadata: HashMap<_, _> = stated.map(|(key, value)| (key.to_owned(), clipped(value))).collect();
+    Status::with_error_details(code, clipped(message), ErrorDetails::with_error_info(reason, "domesday", metadata))
+}
+
+/// A status travels in headers, and stock clients drop those past 8 KiB.
+fn clipped(text: &str) -> String {
+    text[..text.floor_char_boundary(900)].to_owned()
+}

@@ -1,0 +1,63 @@
+//! `Watch`. A watcher is a cursor that reads from the store at its own pace, so it never holds up a writer, and one
+//! that stops reading costs a page of memory.
+
+use std::sync::Arc;
+
+use domesday_engine::{Caller, Error, Reader};
+use domesday_ledger::Filter;
+use domesday_schema::pb::{WatchRequest, WatchResponse};
+
+use super::ledger::{views, weight};
+use super::status::unavailable;
+use super::{Replies, status};
+use crate::Hall;
+
+/// A watcher no further behind than this is served from memory, on the event loop.
+const NEAR: u64 = 64;
+
+pub(super) async fn follow(
+    hall: Arc<Hall>,
+    caller: Caller,
+    WatchRequest { start, raw }: WatchRequest,
+) -> Result<Replies<WatchResponse>, Error> {
+    let size = hall.engine.read(&caller).await?.ledger().size();
+    let mut next = start.unwrap_or(size);
+    if next > size {
+        return Err(Error::NotFound(format!("the ledger has only {size} entries")));
+    }
+    Ok(Box::pin(async_stream::try_stream! {
+        let mut moved = caller.subscribe();
+        let mut first = true;
+        loop {
+            moved.mark_unchanged();
+            let response = step(&hall, &caller, next, raw).await.map_err(status)?;
+            let caught_up = response.caught_up;
+            next = response.next;
+            if std::mem::take(&mut first) || !response.entries.is_empty() {
+                yield response;
+            }
+            tokio::select! {
+                biased;
+                () = hall.stopping.cancelled() => Err(unavailable("the server is stopping")),
+                _ = moved.changed(), if caught_up => Ok(()),
+                () = tokio::task::yield_now(), if !caught_up => Ok(()),
+            }?;
+        }
+    }))
+}
+
+/// Reading checks the seat each time, so revoking it ends the stream.
+async fn step(hall: &Arc<Hall>, caller: &Caller, next: u64, raw: bool) -> Result<WatchResponse, Error> {
+    let reader = hall.engine.read(caller).await?;
+    if reader.ledger().size() <= next + NEAR {
+        return page(&reader, next, raw);
+    }
+    drop(reader);
+    hall.query(caller.clone(), move |reader| page(reader, next, raw)).await
+}
+
+fn page(reader: &Reader<'_>, start: u64, raw: bool) -> Result<WatchResponse, Error> {
+    let entries = reader.list(Some(start), false, 10_000, &Filter::default(), weight(raw))?.entries;
+    let next = start + entries.len() as u64;
+    Ok(WatchResponse { views: views(&entries, raw, reader)?, entries, caught_up: next >= reader.ledger().size(), next })
+}

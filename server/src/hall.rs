@@ -1,0 +1,84 @@
+//! What every way into the server shares: the engine, and the few things that the engine leaves to its transport.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use domesday_engine::{Caller, Credential, Engine, Error, NewSeat, Reader, Written};
+use domesday_ledger::CampaignId;
+use domesday_schema::pb;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) struct Hall {
+    pub engine: Engine,
+    pub data: PathBuf,
+    /// Ends every open stream when the server stops; tonic alone would wait for them for ever.
+    pub stopping: CancellationToken,
+    public_url: String,
+}
+
+impl Hall {
+    pub fn new(engine: Engine, data: PathBuf, public_url: String) -> Self {
+        Self { engine, data, stopping: CancellationToken::new(), public_url }
+    }
+
+    /// The seat that a token opens.
+    pub async fn authenticate(self: &Arc<Self>, token: &str) -> Result<Caller, Error> {
+        let token = Credential::parse_token(token).ok_or(Error::NoSeat)?;
+        self.load(token.campaign()).await?;
+        self.engine.authenticate(token).await
+    }
+
+    /// Uses an invitation.
+    pub async fn join(self: &Arc<Self>, invitation: &str, request_id: &str) -> Result<NewSeat, Error> {
+        let invitation = Credential::parse_invitation(invitation).ok_or(Error::NoInvitation)?;
+        self.load(invitation.campaign()).await?;
+        let seat = self.engine.join(invitation, request_id).await?;
+        tracing::info!(campaign = %invitation.campaign(), "a seat was taken");
+        Ok(seat)
+    }
+
+    pub async fn load(self: &Arc<Self>, id: CampaignId) -> Result<(), Error> {
+        if self.engine.is_loaded(id) { Ok(()) } else { self.aside(move |hall| hall.engine.load(id)).await }
+    }
+
+    /// Carries out a command. Every way of giving one comes through here.
+    pub async fn execute(&self, caller: &Caller, request: &pb::ExecuteRequest) -> Result<Option<Written>, Error> {
+        let (campaign, seat) = (caller.campaign(), caller.seat.0);
+        let written = self.engine.execute(caller, request).await;
+        // A command may be sealed, so neither it nor a refusal's words are logged.
+        match &written {
+            Ok(Some(written)) => tracing::debug!(%campaign, seat, index = written.entry.index(), "wrote"),
+            Err(Error::Refused(refusal)) => tracing::debug!(%campaign, seat, rule = refusal.rule, "refused"),
+            _ => {}
+        }
+        written
+    }
+
+    /// Answers a query that may read much of the ledger, without holding up anyone's commands.
+    pub async fn query<T: Send + 'static>(
+        self: &Arc<Self>,
+        caller: Caller,
+        answer: impl FnOnce(&Reader<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let runtime = tokio::runtime::Handle::current();
+        self.aside(move |hall| answer(&runtime.block_on(hall.engine.read(&caller))?)).await
+    }
+
+    /// Does slow work off the event loop.
+    pub async fn aside<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let hall = Arc::clone(self);
+        let done = tokio::task::spawn_blocking(move || work(&hall)).await;
+        done.map_err(|_| Error::Internal("a fault stopped the call".to_owned()))?
+    }
+
+    /// An invitation's link. The secret is in the fragment, which browsers and link previews never send.
+    pub fn link(&self, invitation: &Credential) -> String {
+        let key = BASE64_URL_SAFE_NO_PAD.encode(self.engine.public_key().as_bytes());
+        format!("{}/join#{invitation}.{key}", self.public_url.trim_end_matches('/'))
+    }
+}
