@@ -57,18 +57,24 @@ fn madden(turn: &mut Turn<'_>, for_good: bool) {
 
 pub(super) fn go_insane(turn: &mut Turn<'_>) {
     turn.afflict("DOL-23", Condition::named(INSANE));
-    schedule(turn);
+    mend_timer(turn);
 }
 
-/// Sets the weekly Save of one whom the Dragon Words have made insane.
-pub(super) fn schedule(turn: &mut Turn<'_>) {
-    if turn.sheet().conditions.iter().any(is_insanity) {
+/// The weekly Saves last as long as the insanity, which the GM may end early.
+pub(super) fn mend_timer(turn: &mut Turn<'_>) {
+    let before = standing(turn.sheet());
+    if !turn.sheet().conditions.iter().any(is_insanity) {
+        turn.stop_timer("DOL-23", TIMER);
+        if before.lost_cunning > 0 {
+            turn.emit("DOL-23", Deciphering { lost_cunning: 0, ..before });
+        }
+    } else if turn.sheet().timer(TIMER).is_none() {
         let (due, every) = ((turn.now() + WEEK).0, WEEK.as_secs());
         turn.set_timer("DOL-23", Timer { name: TIMER.to_owned(), due, every, ..Default::default() });
     }
 }
 
-fn is_insanity(condition: &Condition) -> bool {
+pub(super) fn is_insanity(condition: &Condition) -> bool {
     condition.name == INSANE && condition.rule == "DOL-23"
 }
 
@@ -84,16 +90,5 @@ pub(super) fn end_week(turn: &mut Turn<'_>) {
     }
     if before.lost_cunning <= 1 {
         turn.end_conditions("DOL-23", INSANE);
-    }
-}
-
-/// The weekly Saves stop with the insanity, even where the GM ends it early.
-pub(super) fn condition_ended(turn: &mut Turn<'_>, condition: &Condition) {
-    if is_insanity(condition) {
-        turn.stop_timer("DOL-23", TIMER);
-        let before = standing(turn.sheet());
-        if before.lost_cunning > 0 {
-            turn.emit("DOL-23", Deciphering { lost_cunning: 0, ..before });
-        }
     }
 }

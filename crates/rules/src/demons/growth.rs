@@ -1,14 +1,13 @@
 //! How a caster grows: training, a tradition, and the sources of power (DOL-01, DOL-17, DOL-48).
 
+use domesday_schema::pb::Row;
 use domesday_schema::pb::demons::{
     LanguageLearned, PowerTapped, RanksChanged, Shift, TapPower, Tradition, TraditionChanged, Train,
 };
-use domesday_schema::pb::{Character, Row};
 use domesday_schema::same_name;
 
 use super::languages::{self, DRAGON_WORDS};
-use super::pool::{self, Counts};
-use super::{Demons, sheet};
+use super::{Demons, pool, sheet};
 use crate::character::money;
 use crate::refusal::ensure;
 use crate::system::System;
@@ -27,7 +26,7 @@ pub(super) fn train<'a>(command: &'a Train, scene: &Scene<'a>) -> Decision<'a> {
     languages::require_new("DOL-01", pupil, language)?;
     let ranks = RanksChanged { tongues: own.tongues + command.tongues, templates: own.templates + command.templates };
     ensure!(ranks.tongues.max(ranks.templates) <= MOST_RANKS, "DOL-01", "ranks and templates stop at 100", "add fewer");
-    require_room("DOL-01", pupil, command.md)?;
+    pool::require_room("DOL-01", pupil, command.md)?;
     Ok(Plan::on(pupil, move |turn| {
         if !language.is_empty() {
             turn.emit("DOL-01", LanguageLearned { name: language.to_owned() });
@@ -37,11 +36,6 @@ pub(super) fn train<'a>(command: &'a Train, scene: &Scene<'a>) -> Decision<'a> {
         }
         gain_dice(turn, "DOL-01", command.md);
     }))
-}
-
-fn require_room(rule: Rule, caster: &Character, dice: u32) -> Result<(), Refusal> {
-    ensure!(pool::of(caster).natural() + dice <= pool::MOST, rule, "a caster has at most 100 MD", "add fewer");
-    Ok(())
 }
 
 fn gain_dice(turn: &mut Turn<'_>, rule: Rule, dice: u32) {
@@ -83,7 +77,7 @@ pub(super) fn tap<'a>(command: &'a TapPower, scene: &Scene<'a>) -> Decision<'a> 
         let are_fine = worth >= money::silver(100, scene.settings());
         ensure!(are_fine, "DOL-48", "the robes must be worth at least 100 sp", "state their --worth");
     }
-    require_room("DOL-48", caster, 1)?;
+    pool::require_room("DOL-48", caster, 1)?;
     Ok(Plan::on(caster, move |turn| {
         turn.emit("DOL-48", PowerTapped { source: title.clone() });
         gain_dice(turn, "DOL-48", 1);
@@ -91,7 +85,10 @@ pub(super) fn tap<'a>(command: &'a TapPower, scene: &Scene<'a>) -> Decision<'a> 
             turn.consult("DOL-48", TABLE, result, &mut |turn, found| {
                 if found.special == "familiar" {
                     let own = sheet(turn.sheet());
-                    turn.emit("DOL-48", RanksChanged { tongues: own.tongues, templates: own.templates + 1 });
+                    turn.emit(
+                        "DOL-48",
+                        RanksChanged { tongues: own.tongues, templates: MOST_RANKS.min(own.templates + 1) },
+                    );
                 }
             });
         }

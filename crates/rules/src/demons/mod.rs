@@ -13,6 +13,7 @@ mod languages;
 mod learning;
 mod pacts;
 mod pool;
+mod soundness;
 mod stakes;
 mod words;
 
@@ -25,7 +26,7 @@ use items::{ring, staff};
 
 use crate::system::{Messages, System};
 use crate::words::Section;
-use crate::{Campaign, Cited, Decision, Scene, Stakes, Turn};
+use crate::{Campaign, Cited, Decision, Refusal, Scene, Stakes, Turn};
 
 pub(crate) struct Demons;
 
@@ -151,6 +152,14 @@ impl System for Demons {
         settings.demons = Some(pb::demons::Settings { opium_returns: Some(false), calamity_resets_bane: Some(false) });
     }
 
+    fn check_sheet(character: &Character, _campaign: &Campaign) -> Result<(), Refusal> {
+        soundness::check(character)
+    }
+
+    fn total(character: &Character, name: &str) -> Option<(u32, &'static str)> {
+        soundness::total(character, name)
+    }
+
     fn per_slot(item: &str) -> Option<u32> {
         same_name(item, drugs::ITEM).then_some(drugs::PER_SLOT)
     }
@@ -169,7 +178,9 @@ impl System for Demons {
     }
 
     fn condition_ended(turn: &mut Turn<'_>, condition: &pb::Condition) {
-        decipher::condition_ended(turn, condition);
+        if decipher::is_insanity(condition) {
+            decipher::mend_timer(turn);
+        }
     }
 
     fn rested(turn: &mut Turn<'_>) {
@@ -179,9 +190,12 @@ impl System for Demons {
 
     fn revived(turn: &mut Turn<'_>) {
         ring::drop_ward(turn);
-        drugs::dose::wear_off(turn);
-        drugs::detox::schedule(turn);
-        decipher::schedule(turn);
+        soundness::mend_timers(turn);
+    }
+
+    fn corrected(turn: &mut Turn<'_>) {
+        ring::drop_ward(turn);
+        soundness::mend_timers(turn);
     }
 }
 

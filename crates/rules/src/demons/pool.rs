@@ -125,3 +125,9 @@ pub(super) fn require(rule: Rule, who: &str, pool: &Pool, dice: u32) -> Result<(
     );
     Ok(())
 }
+
+/// Refuses unless the caster can have this many more natural MD.
+pub(super) fn require_room(rule: Rule, caster: &Character, dice: u32) -> Result<(), Refusal> {
+    ensure!(of(caster).natural() + dice <= MOST, rule, "a caster has at most 100 MD", "give fewer");
+    Ok(())
+}

@@ -18,13 +18,10 @@ pub(in crate::demons) fn detox<'a>(command: &'a Detox, scene: &Scene<'a>) -> Dec
     let addict = scene.idle(&command.character).and_then(addicted)?;
     let (days, healing) = (command.days.unwrap_or(1), rest::healing(&command.heal)?);
     ensure!(days > 0, "DOL-15", "0 days pass no time", "give --days 1 or more");
-    passing::check([(addict, DAY * (days + 1))])?;
+    let first_day = addict.timer(TIMER).map_or(DAY, |timer| GameTime(timer.due) - addict.now());
+    passing::check([(addict, first_day + DAY * (days - 1))])?;
     ring::require_worn(addict, command.ward)?;
     Ok(Plan::on(addict, move |turn| {
-        // A GM's correction can make an addict without setting the timer.
-        if turn.sheet().timer(TIMER).is_none() {
-            schedule(turn);
-        }
         ring::warded(turn, command.ward, |turn| {
             for _ in 0..days {
                 let Some(end) = turn.sheet().timer(TIMER).map(|timer| GameTime(timer.due)) else { break };
@@ -39,9 +36,6 @@ pub(in crate::demons) fn detox<'a>(command: &'a Detox, scene: &Scene<'a>) -> Dec
 
 /// A day without a dose restores one corrupted MD, or hurts.
 pub(in crate::demons) fn end_day(turn: &mut Turn<'_>) {
-    if pool::of(turn.sheet()).corrupted() == 0 {
-        return turn.stop_timer("DOL-15", TIMER);
-    }
     let restored = checks::saves(turn, "DOL-15");
     turn.emit("DOL-15", DetoxDayPassed { restored });
     if restored {
@@ -79,8 +73,15 @@ fn restore(turn: &mut Turn<'_>, most: u32) {
         }
         restored
     });
+    mend_timer(turn);
+}
+
+/// An addict has a Save to come, and nobody else does.
+pub(in crate::demons) fn mend_timer(turn: &mut Turn<'_>) {
     if pool::of(turn.sheet()).corrupted() == 0 {
         turn.stop_timer("DOL-15", TIMER);
+    } else if turn.sheet().timer(TIMER).is_none() {
+        schedule(turn);
     }
 }
 

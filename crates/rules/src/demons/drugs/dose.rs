@@ -41,9 +41,7 @@ pub(in crate::demons) fn dose<'a>(command: &'a Dose, scene: &Scene<'a>) -> Decis
             (0..count).for_each(|_| take(pool, until));
             count
         });
-        if turn.sheet().timer(TIMER).is_none() {
-            schedule(turn);
-        }
+        schedule(turn);
         detox::schedule(turn);
         if is_massive {
             ring::warded(turn, command.ward, |turn| risk(turn, at_work, command.edge.unwrap_or_default()));
@@ -78,7 +76,8 @@ pub(in crate::demons) fn wear_off(turn: &mut Turn<'_>) {
 }
 
 fn schedule(turn: &mut Turn<'_>) {
-    if let Some(due) = pool::of(turn.sheet()).doses.iter().map(|dose| dose.until).min() {
+    let first = pool::of(turn.sheet()).doses.iter().map(|dose| dose.until).min();
+    if let Some(due) = first.filter(|&due| turn.sheet().timer(TIMER).is_none_or(|timer| timer.due != due)) {
         turn.set_timer("DOL-11", Timer { name: TIMER.to_owned(), due, expiry: true, ..Default::default() });
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn corrupt(turn: &mut Turn<'_>, rule: Rule, most: u32) {
     });
     if corrupted == 0 {
         turn.adjust(rule, "Might", -1);
-    } else if turn.sheet().timer(detox::TIMER).is_none() {
-        detox::schedule(turn);
+    } else {
+        detox::mend_timer(turn);
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn fresh(new: &MagicItem) -> Result<pb::Item, Refusal> {
     Ok(pb::Item { description: new.description.clone(), system, ..pb::Item::plain(name, new.count.unwrap_or(1)) })
 }
 
-fn check_shape(item: &Item) -> Result<(), Refusal> {
+pub(super) fn check_shape(item: &Item) -> Result<(), Refusal> {
     let (shape, &Item { capacity, charges, .. }) = (item.shape(), item);
     if matches!(shape, Shape::Scroll | Shape::Wand) {
         ensure!(!item.spell.is_empty(), rule_of(shape), "a scroll or a wand holds a spell", "name it with --spell");
