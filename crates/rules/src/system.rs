@@ -81,6 +81,8 @@ pub(crate) trait System: Messages {
     }
     /// One of the system's timers fell due.
     fn fall_due(_turn: &mut Turn<'_>, _timer: &pb::Timer) {}
+    /// The character gained a condition.
+    fn afflicted(_turn: &mut Turn<'_>, _condition: &pb::Condition) {}
     /// A condition ran out or was ended.
     fn condition_ended(_turn: &mut Turn<'_>, _condition: &pb::Condition) {}
     /// The character took damage, from any cause.
@@ -239,6 +241,7 @@ impl SystemId {
         fn busy(character: &Character) -> Option<Refusal>;
         fn choose<'a>(character: &'a Character, answer: &'a str, cited: Cited, scene: &Scene<'a>) -> Decision<'a>;
         fn fall_due(turn: &mut Turn<'_>, timer: &pb::Timer);
+        fn afflicted(turn: &mut Turn<'_>, condition: &pb::Condition);
         fn condition_ended(turn: &mut Turn<'_>, condition: &pb::Condition);
         fn damaged(turn: &mut Turn<'_>, amount: u32, kind: &str);
         fn sleeps(turn: &mut Turn<'_>) -> bool;

@@ -196,6 +196,11 @@ impl Campaign {
         self.characters().any(|other| other.id != sheet.id && same_name(&other.name, &sheet.name))
     }
 
+    /// The character of just this name, where a command may as well name someone outside the ledger (ALL-10).
+    pub(crate) fn named(&self, name: &str) -> Option<&Character> {
+        self.characters().find(|character| domesday_schema::same_name(&character.name, name))
+    }
+
     pub(crate) fn next_character(&self) -> CharacterId {
         CharacterId(self.characters.len() as u32 + 1)
     }

@@ -13,7 +13,8 @@ impl Turn<'_> {
     /// Gives a living subject a condition.
     pub(crate) fn afflict(&mut self, rule: Rule, condition: Condition) {
         if self.sheet().is_alive() {
-            self.emit(rule, Condition { rule: rule.to_owned(), ..condition });
+            self.emit(rule, Condition { rule: rule.to_owned(), ..condition.clone() });
+            self.system().afflicted(self, &condition);
         }
     }
 

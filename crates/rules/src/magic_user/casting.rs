@@ -53,7 +53,7 @@ impl<'a> Delivery<'a> {
         if target.is_empty() && spell == BENEVOLENCE {
             return Self::on(user, spell, harm);
         }
-        let named = scene.campaign.characters().find(|character| same_name(&character.name, target));
+        let named = scene.campaign.named(target);
         let delivery = Self::on(named.unwrap_or(user), spell, harm)?;
         Ok(if named.is_some() { delivery } else { Self { target, in_ledger: None, ..delivery } })
     }
