@@ -1,11 +1,28 @@
-//! Nine Magic Dice.
+//! Nine Magic Dice: spell points, slow channelling, and ways to soak the dooms that big pools bring.
 
+mod augmentation;
+mod backlash;
+mod burst;
+mod casting;
+mod channelling;
+mod charms;
+mod creation;
+mod fallout;
+mod implements;
+mod negation;
+mod points;
+mod sacrifice;
+mod sheet;
+mod training;
+mod ward;
+mod words;
+
+use domesday_schema::pb::theurgy::{self as nmd, change, command, item::Sort, outcome};
 use domesday_schema::pb::{self, Character};
 
-use crate::character::creation;
 use crate::system::System;
 use crate::words::Section;
-use crate::{Campaign, Decision, Scene};
+use crate::{Campaign, Cited, Decision, Refusal, Scene, Stakes, Turn};
 
 pub(crate) struct Theurgy;
 
@@ -13,27 +30,132 @@ impl System for Theurgy {
     const NAME: &str = "theurgy";
     const TITLE: &str = "Nine Magic Dice";
     const PAGE: &str = include_str!("../../pages/theurgy.md");
+    const TABLES: &[(&str, &str)] =
+        &[(backlash::MISHAPS, include_str!("mishaps.toml")), (backlash::DOOMS, include_str!("dooms.toml"))];
 
-    fn decide<'a>(command: &'a pb::theurgy::command::Kind, scene: &Scene<'a>) -> Decision<'a> {
+    fn decide<'a>(command: &'a command::Kind, scene: &Scene<'a>) -> Decision<'a> {
+        use command::Kind;
         match command {
-            pb::theurgy::command::Kind::Create(command) => {
-                let part = pb::character::System::Theurgy(pb::theurgy::Sheet {});
-                Ok(creation::plan(creation::draft(command.character.as_ref(), &[], part, scene)?, |_| {}))
-            }
+            Kind::Create(command) => creation::create(command, scene),
+            Kind::Learn(command) => training::learn(command, scene),
+            Kind::SetTemplate(command) => training::set_template(command, scene),
+            Kind::Study(command) => training::study(command, scene),
+            Kind::Cast(command) => casting::cast(command, scene),
+            Kind::Channel(command) => channelling::channel(command, scene),
+            Kind::Interrupt(command) => channelling::interrupt(command, scene),
+            Kind::LearnAugmentation(command) => augmentation::learn(command, scene),
+            Kind::Maim(command) => augmentation::maim(command, scene),
+            Kind::AddSource(command) => points::add_source(command, scene),
+            Kind::Consume(command) => points::consume(command, scene),
+            Kind::CraftImplement(command) => implements::craft(command, scene),
+            Kind::PlaceImplement(command) => implements::place(command, scene),
+            Kind::DestroyImplement(command) => burst::destroy(command, scene),
+            Kind::BuyCharms(command) => charms::buy(command, scene),
+            Kind::Ward(command) => ward::ward(command, scene),
         }
     }
 
-    fn apply(_sheet: &mut Self::Sheet, _change: &Self::Change) {}
-
-    fn tell_change(_change: &Self::Change, _who: &str, _campaign: &Campaign) -> String {
-        String::new()
+    fn apply(sheet: &mut nmd::Sheet, change: &nmd::Change) {
+        use change::Kind;
+        match &change.kind {
+            Some(Kind::Points(changed)) => sheet.points = changed.points,
+            Some(Kind::Channelling(channelling)) => sheet.channelling = Some(*channelling),
+            Some(Kind::ChannellingEnded(_)) => sheet.channelling = None,
+            Some(Kind::Augmented(learned)) => sheet.augmentations.push(learned.augmentation),
+            Some(Kind::Maimed(maimed)) => sheet.maimed.push(maimed.part),
+            Some(Kind::Negations(negations)) => sheet.negations = Some(*negations),
+            Some(Kind::Used(used)) => sheet.used = Some(*used),
+            Some(Kind::Studied(skill)) => sheet.skills.push(skill.clone()),
+            None => {}
+        }
     }
 
-    fn tell_outcome(_outcome: &Self::Outcome, _who: &str, _campaign: &Campaign) -> String {
-        String::new()
+    fn tell_change(change: &nmd::Change, who: &str, _campaign: &Campaign) -> String {
+        change.kind.as_ref().map_or_else(String::new, |change| words::change(change, who))
     }
 
-    fn show(_character: &Character, _campaign: &Campaign) -> Vec<Section> {
-        Vec::new()
+    fn tell_outcome(outcome: &nmd::Outcome, who: &str, _campaign: &Campaign) -> String {
+        outcome.kind.as_ref().map_or_else(String::new, |outcome| words::outcome(outcome, who))
     }
+
+    fn show(character: &Character, _campaign: &Campaign) -> Vec<Section> {
+        sheet::show(character)
+    }
+
+    fn show_spell(spell: &pb::Spell) -> Vec<String> {
+        casting::long_turn(spell).map(|unit| format!("each turn is {}", crate::time::show(unit))).into_iter().collect()
+    }
+
+    fn show_item(item: &pb::Item) -> Vec<String> {
+        sort(item).map(sheet::item).into_iter().collect()
+    }
+
+    fn stakes(event: &pb::Event, stakes: &mut Stakes) {
+        use outcome::Kind;
+        match own_outcome(event) {
+            Some(Kind::Cast(cast)) => {
+                stakes.note("the spell goes off");
+                stakes.add("sum", cast.sum);
+                stakes.add("spell points spent", cast.dice);
+            }
+            Some(
+                Kind::Struck(nmd::Struck { fallout: Some(fallout), .. })
+                | Kind::Looming(nmd::Looming { fallout: Some(fallout), .. }),
+            ) => {
+                stakes.note_if(!fallout.mishaps.is_empty(), "a mishap");
+                stakes.note_if(!fallout.dooms.is_empty(), "a doom");
+                stakes.add("mishaps", fallout.mishaps.len() as u32);
+                stakes.add("dooms", fallout.dooms.len() as u32);
+            }
+            Some(Kind::Warded(warded)) => stakes.add("MD removed", warded.removed),
+            _ => {}
+        }
+        if let (Some(pb::change::Kind::ItemsLost(lost)), "NMD-11" | "NMD-12" | "NMD-13") =
+            (event.change(), &*event.rule)
+        {
+            stakes.add("charms spent", lost.count);
+        }
+    }
+
+    fn per_slot(item: &str) -> Option<u32> {
+        charms::is_charm(item).then_some(charms::PER_SLOT)
+    }
+
+    fn busy(character: &Character) -> Option<Refusal> {
+        let name = &character.name;
+        let hint = || format!("`channel \"{name}\"` goes on, and `interrupt \"{name}\"` gives it up");
+        Self::of(character).channelling.map(|_| Refusal::by("NMD-05", format!("{name} is channelling"), hint()))
+    }
+
+    fn choose<'a>(character: &'a Character, answer: &'a str, cited: Cited, _scene: &Scene<'a>) -> Decision<'a> {
+        backlash::choose(character, answer, &cited)
+    }
+
+    fn damaged(turn: &mut Turn<'_>, _amount: u32, _kind: &str) {
+        channelling::break_off(turn, nmd::Cause::Damage, "");
+    }
+
+    fn afflicted(turn: &mut Turn<'_>, condition: &pb::Condition) {
+        channelling::afflicted(turn, condition);
+    }
+
+    fn rested(turn: &mut Turn<'_>) {
+        points::refill(turn);
+    }
+
+    fn revived(turn: &mut Turn<'_>) {
+        channelling::end(turn, "NMD-05");
+    }
+}
+
+fn own_outcome(event: &pb::Event) -> Option<&outcome::Kind> {
+    if let Some(pb::outcome::Kind::Theurgy(outcome)) = event.outcome() { outcome.kind.as_ref() } else { None }
+}
+
+fn sort(item: &pb::Item) -> Option<&Sort> {
+    if let Some(pb::item::System::Theurgy(magic)) = &item.system { magic.sort.as_ref() } else { None }
+}
+
+fn part_of_item(sort: Sort) -> Option<pb::item::System> {
+    Some(pb::item::System::Theurgy(nmd::Item { sort: Some(sort) }))
 }
