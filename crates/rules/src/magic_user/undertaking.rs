@@ -9,7 +9,7 @@ use super::caster::Caster;
 use crate::character::{inventory, money};
 use crate::refusal::ensure;
 use crate::time::passing;
-use crate::{Refusal, Rule, Scene, Turn};
+use crate::{Refusal, Rule, Scene, Turn, limits};
 
 /// What basic supplies cost, for a spell book's pages, a dose or a wand: 50 sp.
 pub(super) fn supplies(scene: &Scene<'_>) -> i64 {
@@ -45,6 +45,7 @@ impl<'a> Undertaking<'a> {
     /// Refuses what the maker cannot pay for. Work that was broken off is already paid for (ALL-05).
     pub fn checked(self, maker: Caster<'_>, scene: &Scene<'_>) -> Result<Self, Refusal> {
         passing::check([(maker.character, self.time)])?;
+        limits::room_on(maker.character, &self.name)?;
         if maker.character.project(&self.name).is_some() {
             return Ok(Self { rule: self.rule, name: self.name, ..Self::default() });
         }

@@ -42,7 +42,7 @@ pub(super) fn channel<'a>(command: &'a nmd::Channel, scene: &Scene<'a>) -> Decis
     Ok(Plan::on(caster, move |turn| spend(turn, channelling, turns, &working)).sealed(cited.audience))
 }
 
-/// Spends up to `turns` more. They are counted from the start, so time that the GM has already passed is not paid twice.
+/// Spends up to `turns` more, and releases the spell after the last.
 pub(super) fn spend(turn: &mut Turn<'_>, channelling: nmd::Channelling, turns: u32, working: &nmd::Working) {
     let done = channelling.done.saturating_add(turns).min(channelling.turns);
     turn.pass_until(GameTime(channelling.since) + Duration::from_secs(channelling.unit.into()) * done);

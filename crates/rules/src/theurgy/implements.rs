@@ -7,7 +7,7 @@ use domesday_schema::same_name;
 use super::{part_of_item, sort};
 use crate::character::{inventory, money};
 use crate::refusal::ensure;
-use crate::{Decision, Plan, Refusal, Rule, Scene, names};
+use crate::{Decision, Plan, Refusal, Rule, Scene, limits, names};
 
 fn implement(item: &Item) -> Option<&nmd::Implement> {
     if let Some(Sort::Implement(implement)) = sort(item) { Some(implement) } else { None }
@@ -61,6 +61,7 @@ pub(super) fn craft<'a>(command: &'a nmd::CraftImplement, scene: &Scene<'a>) -> 
     let item = new(&wanted)?;
     let price = if command.found { 0 } else { money::gold(10i64.pow(wanted.turns.unwrap_or(1)), scene.settings()) };
     money::afford("NMD-09", maker, price, scene.settings())?;
+    limits::room_on(maker, &item)?;
     require_room(maker, &item, "name one with --site")?;
     Ok(Plan::on(maker, move |turn| {
         turn.pay("NMD-09", price);

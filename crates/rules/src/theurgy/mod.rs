@@ -117,6 +117,10 @@ impl System for Theurgy {
         }
     }
 
+    fn total(character: &Character, name: &str) -> Option<(u32, &'static str)> {
+        (name == "spell points").then(|| (Self::of(character).points, "points"))
+    }
+
     fn per_slot(item: &str) -> Option<u32> {
         charms::is_charm(item).then_some(charms::PER_SLOT)
     }

@@ -7,7 +7,7 @@ use super::{Theurgy, part_of_item, sort};
 use crate::character::inventory;
 use crate::refusal::ensure;
 use crate::system::System;
-use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, names};
+use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, limits, names};
 
 /// These two are kept among the attributes, so that `adjust` raises them.
 pub(super) const MD: &str = "MD";
@@ -52,7 +52,8 @@ pub(super) fn source(new: &nmd::NewSource) -> Result<Item, Refusal> {
 }
 
 pub(super) fn add_source<'a>(command: &'a nmd::AddSource, scene: &Scene<'a>) -> Decision<'a> {
-    let (character, item) = (scene.subject(&command.character)?, source(&command.source.clone().unwrap_or_default())?);
+    let (character, item) = (scene.settled(&command.character)?, source(&command.source.clone().unwrap_or_default())?);
+    limits::room_on(character, &item)?;
     Ok(Plan::on(character, move |turn| drop(turn.gain("NMD-02", item.clone()))))
 }
 

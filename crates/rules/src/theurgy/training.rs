@@ -8,7 +8,7 @@ use super::{Theurgy, words};
 use crate::character::spells;
 use crate::refusal::ensure;
 use crate::system::System;
-use crate::{Decision, Plan, Refusal, Scene, time};
+use crate::{Decision, Plan, Refusal, Scene, limits, time};
 
 pub(super) fn spell(caster: &Character, new: &nmd::NewSpell, scene: &Scene<'_>) -> Result<pb::Spell, Refusal> {
     let unit = match new.unit.trim().to_lowercase().as_str() {
@@ -31,7 +31,7 @@ pub(super) fn learn<'a>(command: &'a nmd::Learn, scene: &Scene<'a>) -> Decision<
 }
 
 pub(super) fn set_template<'a>(command: &'a nmd::SetTemplate, scene: &Scene<'a>) -> Decision<'a> {
-    let caster = scene.subject(&command.character).and_then(Theurgy::check)?;
+    let caster = scene.settled(&command.character).and_then(Theurgy::check)?;
     let (old, new) = (Theurgy::of(caster).negations.unwrap_or_default(), command.negations.unwrap_or_default());
     ensure!(
         new != nmd::Negations::default(),
@@ -65,5 +65,6 @@ pub(super) fn skill(known: &[nmd::Studied], new: &nmd::Studied) -> Result<nmd::S
 pub(super) fn study<'a>(command: &'a nmd::Study, scene: &Scene<'a>) -> Decision<'a> {
     let scholar = scene.active_in::<Theurgy>(&command.character)?;
     let skill = skill(&Theurgy::of(scholar).skills, &command.studied.clone().unwrap_or_default())?;
+    limits::room_on(scholar, &skill)?;
     Ok(Plan::on(scholar, move |turn| turn.emit("NMD-17", skill.clone())))
 }
