@@ -21,6 +21,8 @@ pub struct Field {
     pub removes: bool,
     /// Its descriptor.
     pub descriptor: FieldDescriptor,
+    /// Its label without the group that holds it, as "level" is for "numbers level".
+    pub(super) short: Option<String>,
     pub(super) path: Vec<Step>,
     /// `None` for the place at the end of a list.
     pub(super) value: Option<Value>,
@@ -46,6 +48,11 @@ pub(super) fn find(character: &Character, typed: &str, removing: bool) -> Result
     let typed = plain(typed);
     let typed = ALIASES.iter().find(|(alias, _)| *alias == typed).map_or(typed.as_str(), |(_, own)| own);
     let what = format!("{} on {}'s sheet", if removing { "thing to remove" } else { "field" }, character.name);
+    let short: Vec<_> =
+        keyed.iter().filter(|(_, field)| field.short.as_deref().is_some_and(|own| plain(own) == typed)).collect();
+    if let ([(_, only)], false) = (&short[..], keyed.iter().any(|(key, _)| key == typed)) {
+        return Ok(only.clone());
+    }
     let found = names::find("ALL-05", &what, typed, &keyed, |(key, _)| key);
     // A label that holds the words is nearer than one that is spelled alike.
     let holding: Vec<_> =
@@ -75,6 +82,7 @@ fn gather(message: &DynamicMessage, owner: &str, way: &[Step], found: &mut Vec<F
             label: label.to_owned(),
             removes,
             descriptor: descriptor.clone(),
+            short: None,
             path: path(place),
             value: value.cloned(),
         };
@@ -96,11 +104,14 @@ fn gather(message: &DynamicMessage, owner: &str, way: &[Step], found: &mut Vec<F
             // A oneof says what kind of thing this is, which no correction changes.
             _ if oneof.is_some() && !message.has_field(&descriptor) => {}
             Value::Message(part) if oneof.is_some() => gather(part, owner, &path(None), found),
-            Value::Message(part) if message.has_field(&descriptor) => {
-                found.push(field(&label, None, None, true));
+            Value::Message(part) => {
+                found.extend(message.has_field(&descriptor).then(|| field(&label, None, None, true)));
+                let start = found.len();
                 gather(part, &label, &path(None), found);
+                found[start..]
+                    .iter_mut()
+                    .for_each(|own| own.short = Some(under(owner, own.label[label.len()..].trim())));
             }
-            Value::Message(_) => {}
             value => found.push(field(&label, None, Some(value), false)),
         }
     }

@@ -25,7 +25,8 @@ pub(crate) fn correct<'a>(command: &'a pb::Correct, scene: &Scene<'a>) -> Decisi
     let mut sheet = character.clone();
     apply(&mut sheet, &corrected);
     let (name, label, before) = (&character.name, &corrected.label, &corrected.before);
-    ensure!(sheet != *character, "ALL-05", "{name}'s {label} is already {before}", "`sheet` shows it");
+    let changes = command.remove || corrected.after != *before;
+    ensure!(changes, "ALL-05", "{name}'s {label} is already {before}", "`sheet` shows it");
     // What follows a choice was checked against the sheet as it stood, so only the choice itself can go.
     scene::decided(&sheet)?;
     check_sheet(&sheet, scene.campaign)?;

@@ -90,7 +90,16 @@ fn bound(field: &FieldDescriptor) -> i64 {
         (None, _, None) => reflect::max(field).into(),
         (None, _, Some(system)) => {
             let namesakes = system.child_messages().filter_map(|message| message.get_field_by_name(field.name()));
-            namesakes.filter_map(|namesake| reflect::stated_max(&namesake)).max().unwrap_or(MAX_UNSTATED).into()
+            let bound = |namesake: FieldDescriptor| match reflect::verb(namesake.parent_message()) {
+                Some(_) => Some(reflect::max(&namesake)),
+                None => reflect::stated_max(&namesake),
+            };
+            namesakes
+                .filter(|namesake| namesake.kind() == field.kind())
+                .filter_map(bound)
+                .max()
+                .unwrap_or(MAX_UNSTATED)
+                .into()
         }
     }
 }

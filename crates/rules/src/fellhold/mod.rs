@@ -166,6 +166,10 @@ impl System for Fellhold {
         doom::roll_points(turn);
     }
 
+    fn corrected(turn: &mut Turn<'_>) {
+        afflictions::start_timers(turn);
+    }
+
     fn revived(turn: &mut Turn<'_>) {
         afflictions::start_timers(turn);
     }

@@ -109,6 +109,16 @@ impl System for MagicUser {
             Some(mu::Settings { dos_sums_all: Some(false), focus_cancels: Some(false), watch_hours: Some(4) });
     }
 
+    fn check_sheet(character: &Character, _campaign: &Campaign) -> Result<(), Refusal> {
+        for item in &character.items {
+            if let Some(mu::item::Sort::Rod(mu::Rod { pool, lost, .. })) = magic(item).and_then(|magic| magic.sort) {
+                let (name, fits) = (&item.name, pool >= lost.max(1));
+                ensure!(fits, "MU-16", "{name} cannot have a pool of {pool} with {lost} lost", "raise its pool");
+            }
+        }
+        Ok(())
+    }
+
     fn check_settings(settings: &pb::Settings) -> Result<(), Refusal> {
         ensure!(rulings(settings).watch_hours() > 0, "MU-15", "a Watch cannot take no time", "give 1 hour or more");
         Ok(())
