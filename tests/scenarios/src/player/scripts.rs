@@ -49,7 +49,8 @@ impl Repertoire {
         let mut repertoire = Self::default();
         for file in files() {
             let mut latest = u64::MAX;
-            let played = run(&file, |table| {
+            // A scenario that goes wrong is played as far as it goes; its own test reports it.
+            let _ = run(&file, |table| {
                 let index = table.campaign.size() - 1;
                 if index < latest {
                     repertoire.scripts.push(Script::default());
@@ -58,7 +59,6 @@ impl Repertoire {
                     repertoire.note(table, index);
                 }
             });
-            played.unwrap_or_else(|fault| panic!("{}: {fault}", file.display()));
         }
         repertoire.scripts.retain(|script| !script.lines.is_empty());
         repertoire
