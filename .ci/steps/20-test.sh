@@ -1,0 +1,10 @@
+# The README's test command, and the published Merkle vectors where a folder of them is beside the checkout.
+source "$(dirname "$0")/../tools.sh"
+cargo test --locked
+
+export MERKLE_VECTORS=${MERKLE_VECTORS:-$PWD/../shared/merkle-vectors}
+if [ -d "$MERKLE_VECTORS" ]; then
+  cargo test --locked --test vectors -- --ignored
+else
+  echo "skipped the Merkle vectors: set MERKLE_VECTORS to a folder of them"
+fi

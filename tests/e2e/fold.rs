@@ -1,0 +1,64 @@
+//! For random play in all five systems, the live sheet is the fold from entry 0, and every entry replays.
+
+use std::ops::Range;
+
+use domesday_client::{Error, LocalCopy};
+use domesday_ledger::{Archive, Ledger, Recall, Rulebook, Verdict, ledger_at};
+use domesday_rules::SystemId;
+use domesday_scenarios::RandomPlayer;
+use domesday_schema::pb;
+
+use crate::harness::Local;
+
+/// A copy without its caches.
+struct Bare<'a>(&'a LocalCopy);
+
+impl Archive for Bare<'_> {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, domesday_ledger::Error> {
+        self.0.entries(range)
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn live_sheets_are_the_fold_and_every_entry_matches() {
+    let mut server = Local::new().await;
+    for seed in 0..2 {
+        let gm = server.campaign(&format!("Campaign {seed}")).await;
+        let (mut player, mut seat, mut live) =
+            (RandomPlayer::new(seed, SystemId::ALL), gm.seat().await.unwrap(), Ledger::default());
+        live.absorb(&gm.update(|_, _| {}).await.unwrap().entry(0).unwrap()).unwrap();
+        while live.size() < 700 {
+            match seat.execute(&player.next(live.campaign())).await {
+                Ok(outcome) => live.absorb(&outcome.entry).unwrap(),
+                Err(Error::Refused { reason, .. }) if reason == "REFUSED" => continue,
+                Err(error) => panic!("seed {seed}: {error}"),
+            }
+            // From here the server's state comes from a snapshot, and the test's does not.
+            if live.size() == 400 {
+                server.stop().await;
+                server.start(|_| {}).await;
+            }
+        }
+
+        let (copy, mut fold) = (gm.update(|_, _| {}).await.unwrap(), Ledger::default());
+        for index in 0..copy.size() {
+            let entry = copy.entry(index).unwrap();
+            assert_eq!(
+                fold.judge(&entry, &Recall(&Bare(&copy), fold.campaign()), &Rulebook::CURRENT),
+                Verdict::Matches,
+                "entry {index}"
+            );
+            fold.absorb(&entry).unwrap();
+            for character in fold.campaign().characters().filter(|_| index % 233 == 0) {
+                assert_eq!(gm.sheet(&character.name, Some(index)).await.unwrap().character.as_ref(), Some(character));
+            }
+        }
+        for character in fold.campaign().characters() {
+            assert_eq!(gm.sheet(&character.name, None).await.unwrap().character.as_ref(), Some(character));
+        }
+        assert_eq!(
+            ledger_at(&copy, 700).unwrap().campaign().snapshot(Clone::clone),
+            fold.campaign().snapshot(Clone::clone)
+        );
+    }
+}

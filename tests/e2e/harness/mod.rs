@@ -1,0 +1,26 @@
+//! Servers, people and networks for the tests.
+
+mod local;
+mod process;
+mod relay;
+
+pub use local::Local;
+pub use process::{Game, Person};
+pub use relay::Relay;
+
+use domesday_schema::pb;
+use domesday_verbs::line::{self, Detail, Typed};
+
+/// The command that a line gives, for a character of `system`.
+pub fn command_in(system: &str, text: &str) -> pb::Command {
+    let words = shlex::split(text).unwrap();
+    let verbs =
+        line::attach(clap::Command::new("").no_binary_name(true), Detail::Parsing, |verb| text.starts_with(&verb.name));
+    let typed = Typed::from_matches(&verbs.try_get_matches_from(words).unwrap()).unwrap();
+    typed.command(typed.character().map(|_| system), Vec::new()).unwrap()
+}
+
+/// The command that a line gives, for a character of Demons of Light.
+pub fn command(text: &str) -> pb::Command {
+    command_in("demons", text)
+}

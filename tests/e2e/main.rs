@@ -1,0 +1,11 @@
+//! End to end: the real binary, real sockets and real sled. One test program, because each would be linked apart.
+
+mod harness;
+
+mod crash;
+
+mod fold;
+
+mod play;
+
+mod retry;

@@ -1,0 +1,140 @@
+//! The main job, typed by hand from two homes against one server.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Game, Person};
+
+/// Alice has Morwen, who is too tough for any die to put down.
+fn with_morwen() -> (Game, Person) {
+    let game = Game::new();
+    let alice = game.seat("Alice");
+    alice.ok("character create Morwen --system demons --md 4 --corrupted 1 --hp 500");
+    alice.ok("learn Morwen 'Grave Light' --sacrifice Candle");
+    (game, alice)
+}
+
+fn indexes(entries: &[Value]) -> Vec<u64> {
+    entries.iter().map(|entry| entry["index"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn the_demo_plays_to_its_end_and_catches_the_forgery() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = Person { home: folder.path().join("home") }.run("demo");
+    assert_eq!(ran.code, 0, "{}{}", ran.out, ran.err);
+    assert!(ran.out.contains("Verdict: matches") && ran.out.contains("domesday serve"), "{}", ran.out);
+    assert!(ran.err.contains("entry 9 does not match"), "{}", ran.err);
+    assert!(!folder.path().join("home").exists());
+}
+
+#[test]
+fn a_cast_a_sacrifice_a_dose_and_a_detox_day_are_each_found_and_replayed() {
+    let (game, alice) = with_morwen();
+    alice.ok("give Morwen Candle");
+    alice.ok("give Morwen 'Strange Drugs' --count 10");
+    let cast = alice.json("cast Morwen 'Grave Light' --dice 2 --defaults");
+    assert_eq!((&cast["index"], &cast["dice"], &cast["author"]), (&json!(7), &json!("verified"), &json!("Alice")));
+    alice.ok("rest Morwen");
+    alice.ok("dose Morwen");
+    alice.ok("detox Morwen --days 3");
+
+    assert_eq!(indexes(&game.gm.objects("log")), (0..=10).collect::<Vec<_>>());
+    assert_eq!(indexes(&game.gm.objects("log --last 2")), [9, 10]);
+    for (kind, index) in [("cast", 7), ("sacrifice", 7), ("dose", 9), ("detox", 10)] {
+        assert_eq!(
+            indexes(&game.gm.objects(&format!("log --kind {kind} --character mor"))).last(),
+            Some(&index),
+            "{kind}"
+        );
+        assert_eq!(game.gm.json(&format!("replay {index}"))["verdict"], "matches");
+    }
+    assert_eq!(indexes(&alice.objects("log --search 'strange drugs --COUNT'")), [6]);
+    let told = game.gm.ok("replay 7");
+    for part in [
+        "The command",
+        "Morwen before",
+        "Back in entry 6",
+        "DOL-04",
+        "DOL-30",
+        "Morwen after",
+        "Candle: gone",
+        "Verdict: matches",
+    ] {
+        assert!(told.contains(part), "{part} is not in\n{told}");
+    }
+    assert_eq!((&alice.json("verify")["entries"], &game.gm.json("verify")["ok"]), (&json!(11), &json!(true)));
+}
+
+#[test]
+fn a_sheet_can_be_seen_as_it_was() {
+    let (game, alice) = with_morwen();
+    alice.ok("damage Morwen 7");
+    alice.ok("heal Morwen 3");
+    let hp = |at: &str| game.gm.json(&format!("sheet Morwen {at}"))["character"]["hp"].clone();
+    assert_eq!([hp("--at 4"), hp("--at 5"), hp("")], [500, 493, 496]);
+    assert!(alice.fails("sheet Morwen --at 2").contains("no character is called"));
+    assert!(alice.fails("sheet Morwen --at 7").contains("the last is 6"));
+}
+
+#[test]
+fn a_choice_waits_for_its_answer() {
+    let (game, alice) = with_morwen();
+    game.gm.ok("settings set --table-dice yes");
+    alice.ok("give Morwen Candle");
+    // A double 3 on the Magic Dice, and a 1 on the Corruption Die.
+    assert!(alice.ok("cast Morwen Grave --dice 2 --faces 3,3,1").contains("must choose"));
+    assert!(alice.fails("rest Morwen").contains("ALL-07"));
+    let answer = game.gm.json("choose Morwen --defaults");
+    assert_eq!(alice.json(&format!("replay {}", answer["index"]))["verdict"], "matches");
+    alice.ok("rest Morwen");
+}
+
+#[test]
+fn watch_shows_each_new_entry() {
+    let (game, alice) = with_morwen();
+    let mut watch = game.gm.command("watch --from 4 --json").stdout(Stdio::piped()).spawn().unwrap();
+    let mut seen = BufReader::new(watch.stdout.take().unwrap())
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    assert_eq!(seen.next().unwrap()["index"], 4);
+    for _ in 0..2 {
+        let written = alice.json("roll 2d6");
+        assert_eq!(seen.next().unwrap(), written);
+    }
+    watch.kill().unwrap();
+    watch.wait().unwrap();
+}
+
+#[test]
+fn each_mistake_gets_one_line_with_a_hint_and_writes_nothing() {
+    let (mut game, alice) = with_morwen();
+    let says = |person: &Person, line: &str, words: &[&str]| {
+        let error = person.fails(line);
+        assert!(error.lines().count() == 1 && error.contains("Hint: "), "{error}");
+        assert!(words.iter().all(|word| error.contains(word)), "{error}");
+    };
+    says(&alice, "cast Morwyn Grave", &["no character is called \"Morwyn\"", "\"Morwen\""]);
+    says(&alice, "cast Morwen 'Grove Light'", &["is called \"Grove Light\"", "\"Grave Light\""]);
+    says(&alice, "cast Morwen Grave --dice 4 --omit", &["DOL-04", "3"]);
+    says(&alice, "cast Morwen Grave", &["DOL-30", "Candle", "--omit"]);
+    says(&game.seat("Bob"), "rest Morwen", &["Alice's character"]);
+    says(&game.person("Stranger"), "log", &["no campaign", "join"]);
+    assert_eq!(alice.run("cast Morwen Grave --dice two").code, 2);
+    assert_eq!(alice.run("cast Morwen Grave --power 2").code, 2);
+
+    let thief = game.seat("Mallory");
+    let mut seat = thief.sdk().find(None).unwrap();
+    let last = seat.token.pop().unwrap();
+    seat.token.push(if last == 'A' { 'B' } else { 'A' });
+    thief.sdk().keep(&seat).unwrap();
+    says(&thief, "roll d20", &["opens no seat", "invitation"]);
+
+    game.kill();
+    says(&alice, "roll d20", &["cannot be reached", "serve"]);
+    game.start();
+    // Five entries of setting up, and two for each later player.
+    assert_eq!(alice.objects("log").len(), 9);
+}
