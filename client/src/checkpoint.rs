@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use domesday_ledger::{Archive, Hashes};
+use domesday_ledger::Hashes;
 use domesday_proof::checkpoint::{Checkpoint, PublicKey};
 use domesday_proof::{Hash, sha256, tree};
 use domesday_schema::pb;
@@ -158,7 +158,7 @@ impl Client {
         let (copy, sent) = (LocalCopy::open(&self.folder().join("copy"))?, crate::turn::sent(&self.folder())?);
         let (mut watcher, mut index) = (self.watch(Some(0)), 0);
         while index < size {
-            let mut own = Hashes::new(&copy as &dyn Archive, copy.size());
+            let mut own = Hashes::new(&copy, copy.size());
             for stored in watcher.next_stored().await? {
                 let known = if index < copy.size() { Some(own.leaf(index)?) } else { sent.get(&index).copied() };
                 if known.is_some_and(|leaf| leaf != tree::leaf_hash(&stored.header)) {
