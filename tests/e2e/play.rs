@@ -37,7 +37,7 @@ fn a_cast_a_sacrifice_a_dose_and_a_detox_day_are_each_found_and_replayed() {
     alice.ok("give Morwen 'Strange Drugs' --count 10");
     let cast = alice.json("cast Morwen 'Grave Light' --dice 2 --defaults");
     assert_eq!((&cast["index"], &cast["dice"], &cast["author"]), (&json!(7), &json!("verified"), &json!("Alice")));
-    alice.ok("rest Morwen");
+    alice.ok("wait Morwen '5 minutes'");
     alice.ok("dose Morwen");
     alice.ok("detox Morwen --days 3");
 

@@ -61,7 +61,7 @@ impl<'a> Turn<'a> {
     /// Any character's sheet as it stands now.
     pub(crate) fn sheet_of(&self, id: CharacterId) -> &Character {
         let unchanged = || self.campaign.character(id).expect("plans name characters that the scene gave them");
-        self.sheets.get(&id).map_or_else(unchanged, |sheet| sheet)
+        self.sheets.get(&id).map_or_else(unchanged, Cow::as_ref)
     }
 
     /// The subject's game time.

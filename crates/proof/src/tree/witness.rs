@@ -1,6 +1,6 @@
 //! One proof for many leaves: the hashes of the subtrees between them.
 
-use super::{Subtree, node_hash, root};
+use super::{Frontier, Subtree, node_hash};
 use crate::Hash;
 
 /// The root of a tree of `size`, from `leaves` (index and hash, ascending) and a `witness` for each largest complete
@@ -13,8 +13,10 @@ pub fn root_around<E>(
     mut leaves: &[(u64, Hash)],
     mut witness: impl FnMut(Subtree) -> Result<Hash, E>,
 ) -> Result<Option<Hash>, E> {
-    let root = root(size, |subtree| descend(subtree, &mut leaves, &mut witness))?;
-    Ok(leaves.is_empty().then_some(root))
+    let heights = (0..u64::BITS as u8).rev().filter(|height| size >> height & 1 == 1);
+    let peaks = heights.map(|height| Subtree { height, position: (size >> height) - 1 });
+    let hashes = peaks.map(|peak| descend(peak, &mut leaves, &mut witness)).collect::<Result<_, E>>()?;
+    Ok(Frontier::from_hashes(size, hashes).filter(|_| leaves.is_empty()).map(|frontier| frontier.root()))
 }
 
 fn descend<E>(
@@ -37,7 +39,7 @@ fn descend<E>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tree::leaf_hash;
+    use crate::tree::{leaf_hash, root};
 
     fn whole(subtree: Subtree) -> Result<Hash, ()> {
         match subtree.children() {
