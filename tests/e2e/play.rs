@@ -51,7 +51,7 @@ fn a_cast_a_sacrifice_a_dose_and_a_detox_day_are_each_found_and_replayed() {
         );
         assert_eq!(game.gm.json(&format!("replay {index}"))["verdict"], "matches");
     }
-    assert_eq!(indexes(&alice.objects("log --search 'strange drugs --COUNT'")), [6]);
+    assert_eq!(indexes(&alice.objects("log --search 'gains 10 STRANGE'")), [6]);
     let told = game.gm.ok("replay 7");
     for part in [
         "The command",
