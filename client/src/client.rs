@@ -73,6 +73,16 @@ impl Client {
             .unwrap_or_default())
     }
 
+    /// The odds of a command as things stand, on the server's word. It writes and rolls nothing.
+    pub async fn odds(&self, command: &pb::Command) -> Result<pb::GetOddsResponse, Error> {
+        call!(self.connection, ledger.get_odds(pb::GetOddsRequest { command: Some(command.clone()) }))
+    }
+
+    /// The luck of the dice that this seat may read, on the server's word.
+    pub async fn luck(&self, request: &pb::GetLuckRequest) -> Result<pb::GetLuckResponse, Error> {
+        call!(self.connection, ledger.get_luck(*request))
+    }
+
     /// Checks a command against the rules, and writes and rolls nothing.
     pub async fn validate(&self, command: &pb::Command) -> Result<(), Error> {
         let request = pb::ExecuteRequest { command: Some(command.clone()), validate_only: true, ..Default::default() };

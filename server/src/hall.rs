@@ -8,6 +8,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use domesday_engine::{Caller, Credential, Engine, Error, NewSeat, Reader, Written};
 use domesday_ledger::CampaignId;
 use domesday_schema::pb;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) struct Hall {
@@ -16,11 +17,15 @@ pub(crate) struct Hall {
     /// Ends every open stream when the server stops; tonic alone would wait for them for ever.
     pub stopping: CancellationToken,
     public_url: String,
+    /// Odds can take most of a second each, so they get half of the cores and queue for those.
+    odds_cores: Arc<Semaphore>,
 }
 
 impl Hall {
     pub fn new(engine: Engine, data: PathBuf, public_url: String) -> Self {
-        Self { engine, data, stopping: CancellationToken::new(), public_url }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let odds_cores = Arc::new(Semaphore::new(cores.div_ceil(2)));
+        Self { odds_cores, engine, data, stopping: CancellationToken::new(), public_url }
     }
 
     /// The seat that a token opens.
@@ -64,6 +69,21 @@ impl Hall {
     ) -> Result<T, Error> {
         let runtime = tokio::runtime::Handle::current();
         self.aside(move |hall| answer(&runtime.block_on(hall.engine.read(&caller))?)).await
+    }
+
+    /// Works out a command's odds, without holding up anyone's commands.
+    pub async fn odds(
+        self: &Arc<Self>,
+        caller: Caller,
+        request: pb::GetOddsRequest,
+    ) -> Result<pb::GetOddsResponse, Error> {
+        let core = Arc::clone(&self.odds_cores).acquire_owned().await;
+        // The work goes on if its caller hangs up, so it is the work that holds the core.
+        self.query(caller, move |reader| {
+            let _core = core;
+            reader.odds(&request)
+        })
+        .await
     }
 
     /// Does slow work off the event loop.

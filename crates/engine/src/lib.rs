@@ -9,6 +9,8 @@ mod credential;
 mod error;
 mod listing;
 mod live;
+mod luck;
+mod odds;
 mod reader;
 mod resume;
 mod seating;

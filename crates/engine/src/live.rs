@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use prost::Message;
 use tokio::sync::watch;
 
+use crate::luck::{Faces, revealed_by};
 use crate::secrets::{Private, Secrets};
 use crate::stream::{Stream, keyed};
 use crate::{Credential, Engine, Error};
@@ -30,6 +31,7 @@ pub(crate) struct Live {
     /// Readers share it, so a write copies it only while one of them is at work.
     pub ledger: Arc<Ledger>,
     pub secrets: Secrets,
+    faces: Faces,
     /// The last entry's.
     receipt: Receipt,
 }
@@ -150,6 +152,7 @@ impl Engine {
         Ok(Live {
             ledger: Arc::new(ledger_at(&stream, size)?),
             secrets: Secrets::load(&stream, size)?,
+            faces: Faces::load(&stream, size)?,
             receipt: Receipt::done(),
         })
     }
@@ -191,8 +194,10 @@ impl Engine {
     pub(crate) fn append(&self, id: CampaignId, live: &mut Live, entry: &Entry, private: Private) -> Result<(), Error> {
         let (index, ledger) = (entry.index(), Arc::make_mut(&mut live.ledger));
         let record = Record { entry: entry.stored.encode_to_vec().into(), private: private.encode_to_vec().into() };
+        let revealed = revealed_by(entry, &self.stream(id))?;
         ledger.absorb(entry)?;
-        let caches = ledger.caches().into_iter().chain(live.secrets.absorb(index, private)).map(keyed).collect();
+        let caches = ledger.caches().into_iter().chain(live.secrets.absorb(index, private));
+        let caches = caches.chain(live.faces.absorb(entry, &revealed)).map(keyed).collect();
         live.receipt = self.store.append(Append { stream: self.stream(id).id, index, record, caches });
         // The store may refuse at once. Another append in this hold of the lock would hide that receipt.
         live.receipt.outcome().unwrap_or(Ok(())).map_err(Error::from)

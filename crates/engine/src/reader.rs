@@ -113,6 +113,10 @@ impl Reader<'_> {
         Ok(low)
     }
 
+    pub(crate) fn may_see(&self, header: &Header) -> bool {
+        may_see(&self.ledger, self.seat, header)
+    }
+
     pub(crate) fn whole_entry(&self, index: u64) -> Result<Entry, Error> {
         Ok(self.stream.entry(index)?)
     }
@@ -122,7 +126,7 @@ impl Archive for Reader<'_> {
     fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, domesday_ledger::Error> {
         let mut entries = self.stream.entries(range.start..range.end.min(self.ledger.size()))?;
         for entry in entries.iter_mut().filter(|entry| !entry.sealed.is_empty()) {
-            if !Header::decode(entry.header.clone()).is_ok_and(|header| may_see(&self.ledger, self.seat, &header)) {
+            if !Header::decode(entry.header.clone()).is_ok_and(|header| self.may_see(&header)) {
                 entry.sealed.clear();
             }
         }
@@ -130,6 +134,6 @@ impl Archive for Reader<'_> {
     }
 
     fn cached(&self, kind: CacheKind, size: u64) -> Option<Cache> {
-        self.stream.cached(kind, size).filter(|_| kind != CacheKind::Secrets)
+        self.stream.cached(kind, size).filter(|_| !matches!(kind, CacheKind::Secrets | CacheKind::Faces))
     }
 }

@@ -56,6 +56,8 @@ pub enum CacheKind {
     Subtrees = 2,
     /// The engine's unused seeds and hashes of tokens.
     Secrets = 3,
+    /// The engine's counts of the faces rolled, sealed ones among them.
+    Faces = 4,
 }
 
 /// Shows `visit` each stored entry of `range`, with its index.

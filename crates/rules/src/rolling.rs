@@ -17,6 +17,17 @@ pub(crate) const CHAIN: usize = 20;
 pub trait Dice {
     /// Just `count` faces, each from 1 to `sides`.
     fn roll(&mut self, request: &Request<'_>) -> Vec<u32>;
+
+    /// The total of an expression, from a source that has no need to roll it die by die.
+    fn total(&mut self, _expression: &Expression) -> Option<i64> {
+        None
+    }
+
+    /// Whether to go on past a junction, which comes after this many events. All plays of one plan for which `key`
+    /// writes the same bytes have the same stakes from there on, given the same dice.
+    fn junction(&mut self, _events: usize, _key: &dyn Fn(&mut Vec<u8>)) -> bool {
+        true
+    }
 }
 
 /// Dice of one size, wanted for one purpose.
@@ -37,8 +48,13 @@ pub enum Reading<'a> {
     Faces,
     /// Their total.
     Total,
-    /// Only the class that this function puts them in, such as a degree of success.
-    Class(&'a dyn Fn(&[u32]) -> i64),
+    /// Only the class that they fall in, such as a degree of success.
+    Class {
+        /// The lowest face of each run of faces that are all one to `class`, rising from 1. Empty if each face counts.
+        bands: &'a [u32],
+        /// The class of some faces.
+        class: &'a dyn Fn(&[u32]) -> i64,
+    },
     /// Their total colours the story, as a duration does, and decides nothing in this entry.
     Colour,
 }
@@ -146,13 +162,28 @@ impl Turn<'_> {
         dice: Handful,
         judge: impl Fn(&[u32]) -> T,
     ) -> (u32, T) {
-        let faces = self.draw(rule, purpose, dice, Reading::Class(&|faces| judge(faces).into()));
+        self.check_in_bands(rule, purpose, dice, &[], judge)
+    }
+
+    /// [`Turn::check`], for a judge that asks only which band each face is in. `bands` has the lowest face of each.
+    pub(crate) fn check_in_bands<T: Into<i64>>(
+        &mut self,
+        rule: Rule,
+        purpose: &str,
+        dice: Handful,
+        bands: &[u32],
+        judge: impl Fn(&[u32]) -> T,
+    ) -> (u32, T) {
+        let faces = self.draw(rule, purpose, dice, Reading::Class { bands, class: &|faces| judge(faces).into() });
         (faces.iter().sum(), judge(&faces))
     }
 
     /// Rolls an expression, with one event for each of its groups of dice.
     pub(crate) fn evaluate(&mut self, rule: Rule, purpose: &str, expression: &Expression) -> Rolled {
-        self.evaluate_as(rule, purpose, expression, || Reading::Total)
+        match self.dice.total(expression) {
+            Some(total) => Rolled { total, terms: Vec::new() },
+            None => self.evaluate_as(rule, purpose, expression, || Reading::Total),
+        }
     }
 
     /// Rolls an expression for an amount, which is never below 0.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use domesday_schema::CharacterId;
 use domesday_schema::pb::{self, change::Kind};
 
 use crate::SystemId;
@@ -13,25 +14,47 @@ pub struct Stakes {
     pub happened: Vec<Cow<'static, str>>,
     /// Each number that it came to, such as "damage taken". One that is not listed is 0.
     pub amounts: Vec<(&'static str, i64)>,
+    /// Each thing or number that these events take back from any before them, as a fizzle does a spell's sum.
+    pub withdrawn: Vec<&'static str>,
 }
 
 impl Stakes {
-    /// The stakes in these events.
-    pub fn of(events: &[pb::Event]) -> Self {
+    /// The stakes in these events, for the character that the command is about.
+    pub fn of(events: &[pb::Event], subject: Option<CharacterId>) -> Self {
         let mut stakes = Self::default();
         for event in events {
             SystemId::ALL.iter().for_each(|system| system.stakes(event, &mut stakes));
+            let is_bystander = subject.is_some_and(|subject| event.subject() != Some(subject));
             match (event.change(), event.outcome()) {
+                (Some(Kind::HitPoints(change)), _) if change.by < 0 && is_bystander => {
+                    stakes.add("damage to others", change.by.unsigned_abs());
+                }
+                (Some(Kind::Life(change)), _) if is_bystander => {
+                    stakes.note(format!("someone else {}", crate::words::life(change.life())));
+                }
                 (Some(Kind::HitPoints(change)), _) if change.by < 0 => {
                     stakes.add("damage taken", change.by.unsigned_abs());
                     stakes.note_if(change.hp == 0, "down at 0 hit points");
                 }
+                (Some(Kind::HitPoints(change)), _) if change.by > 0 => stakes.add("hit points gained", change.by),
                 (Some(Kind::Life(change)), _) => stakes.note(crate::words::life(change.life())),
                 (_, Some(pb::outcome::Kind::Total(rolled))) => stakes.add("total", rolled.total),
                 _ => {}
             }
         }
         stakes
+    }
+
+    /// One of its numbers, if that is listed.
+    pub fn amount(&self, name: &str) -> Option<i64> {
+        self.amounts.iter().find(|(known, _)| *known == name).map(|&(_, amount)| amount)
+    }
+
+    /// Takes back a thing or a number.
+    pub(crate) fn withdraw(&mut self, name: &'static str) {
+        self.happened.retain(|known| known != name);
+        self.amounts.retain(|&(known, _)| known != name);
+        self.withdrawn.push(name);
     }
 
     /// Notes that something happened.
@@ -52,7 +75,7 @@ impl Stakes {
     /// Adds to a number.
     pub(crate) fn add(&mut self, name: &'static str, amount: impl Into<i64>) {
         match self.amounts.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, total)) => *total += amount.into(),
+            Some((_, total)) => *total = total.saturating_add(amount.into()),
             None => self.amounts.push((name, amount.into())),
         }
     }

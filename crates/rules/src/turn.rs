@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use domesday_schema::pb::{self, Character, event};
 use domesday_schema::{CharacterId, GameTime};
+use prost::encoding::message;
 
 use crate::{Campaign, Dice, Played, Rule, character};
 
@@ -72,6 +73,26 @@ impl<'a> Turn<'a> {
     /// How many events there are so far, for a rule that could go on for ever to stop by.
     pub(crate) fn length(&self) -> usize {
         self.events.len()
+    }
+
+    /// Does `sequel`, and promises that the stakes from here on depend on the dice so far only through what `key`
+    /// writes of `state`, and through each change to a sheet that `matters`. Exact odds then work the sequel out once for each key.
+    pub(crate) fn junction<T>(
+        &mut self,
+        state: T,
+        key: impl Fn(&T, &mut Vec<u8>),
+        matters: impl Fn(&pb::change::Kind) -> bool,
+        sequel: impl FnOnce(&mut Self, T),
+    ) {
+        let whole_key = |bytes: &mut Vec<u8>| {
+            let changes = self.events.iter().filter(|event| event.change().is_some_and(&matters));
+            changes.for_each(|event| message::encode(1, event, bytes));
+            bytes.push(0);
+            key(&state, bytes);
+        };
+        if self.dice.junction(self.events.len(), &whole_key) {
+            sequel(self, state);
+        }
     }
 
     /// Acts on another character.

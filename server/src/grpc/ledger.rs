@@ -107,6 +107,15 @@ impl LedgerService for Service {
         .await
     }
 
+    async fn get_odds(&self, request: Request<GetOddsRequest>) -> Reply<GetOddsResponse> {
+        let (caller, request) = self.admit(request).await?;
+        reply(self.0.odds(caller, request).await)
+    }
+
+    async fn get_luck(&self, request: Request<GetLuckRequest>) -> Reply<GetLuckResponse> {
+        self.query(request, |reader, request| reader.luck(&request)).await
+    }
+
     async fn get_seat_entry(&self, request: Request<GetSeatEntryRequest>) -> Reply<GetSeatEntryResponse> {
         self.query(request, |reader, request| {
             Ok(GetSeatEntryResponse { entry: Some(reader.entry(reader.seat_entry(request.counter)?)?.stored) })

@@ -28,7 +28,7 @@ fn doomed(flags: &str) -> usize {
     table.play(&create.unwrap(), None).unwrap();
     let cast = table.parse("cast Ash Bolt --dice 9 --defaults", folder()).unwrap();
     let plan = decide(&cast, &table.scene()).unwrap();
-    let stakes = |pool| Stakes::of(&plan.play(&table.campaign, &mut OnePool(Some(pool))).events);
+    let stakes = |pool| Stakes::of(&plan.play(&table.campaign, &mut OnePool(Some(pool))).events, None);
     pools(9, 6).into_iter().map(stakes).filter(|stakes| stakes.happened.contains(&"a doom".into())).count()
 }
 

@@ -35,13 +35,15 @@ struct Estimate {
     cost: f64,
 }
 
-pub(super) fn admit(root: &Node) -> Result<(), TooLarge> {
+/// The cost of the odds, if they are within the budget.
+pub(super) fn admit(root: &Node) -> Result<f64, TooLarge> {
     let whole = estimate(root)?;
     let totals = whole.values.min(whole.high - whole.low + 2.0);
     let words = words(whole.bits);
     // Whoever asks for the odds goes on to reduce each fraction and write it in decimal.
     let writing = totals * (300.0 + words * (350.0 + 30.0 * whole.pools) + words * words * 12.0);
-    if whole.cost + whole.values * 100.0 + writing <= BUDGET { Ok(()) } else { Err(TooLarge) }
+    let cost = whole.cost + whole.values * 100.0 + writing;
+    if cost <= BUDGET { Ok(cost) } else { Err(TooLarge) }
 }
 
 fn estimate(node: &Node) -> Result<Estimate, TooLarge> {

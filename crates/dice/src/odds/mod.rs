@@ -25,6 +25,11 @@ use crate::expression::{Expression, Node, Operator};
 pub struct TooLarge;
 
 impl Expression {
+    /// The most work that [`Expression::odds`] could take, in steps of roughly a nanosecond.
+    pub fn odds_cost(&self) -> Result<f64, TooLarge> {
+        estimate::admit(&self.root)
+    }
+
     /// The exact distribution of the total. A refusal is decided before any of the work is done.
     ///
     /// ```

@@ -47,8 +47,8 @@ fn note_outcome(outcome: &outcome::Kind, rule: &str, stakes: &mut Stakes) {
             stakes.add("sum", cast.sum);
         }
         Kind::Cast(_) | Kind::Fizzle(_) => {
-            stakes.happened.retain(|happening| happening != GOES_OFF);
-            stakes.amounts.retain(|&(name, _)| name != "sum");
+            stakes.withdraw(GOES_OFF);
+            stakes.withdraw("sum");
             stakes.note("the spell fizzles");
         }
         Kind::Matched(matched) if matched.mishap => {

@@ -6,6 +6,10 @@ use super::scores;
 use crate::{Rule, Turn};
 
 const MOST_DICE: i64 = 10;
+/// The lowest face that is a success, and the face that is two.
+const HIT: u32 = 9;
+const DOUBLE: u32 = 12;
+const BANDS: [u32; 3] = [1, HIT, DOUBLE];
 
 /// The numbers that make a roll.
 #[derive(Clone, Copy, Default)]
@@ -43,8 +47,8 @@ impl Hand {
     fn successes(&self, faces: &[u32]) -> u32 {
         let (mut twelves, mut hits) = (0, 0);
         for &face in faces {
-            twelves += u32::from(face == 12);
-            hits += u32::from(face >= 9);
+            twelves += u32::from(face == DOUBLE);
+            hits += u32::from(face >= HIT);
         }
         hits.min(self.kept) + twelves.min(self.kept) + self.extra
     }
@@ -78,7 +82,7 @@ impl Pool<'_> {
         if self.swayed != 0 {
             turn.emit("FFA-13", pb::Swayed { by: self.swayed });
         }
-        let (_, successes) = turn.check(rule, purpose, (hand.dice, 12), |faces| hand.successes(faces));
+        let (_, successes) = turn.check_in_bands(rule, purpose, (hand.dice, 12), &BANDS, |faces| hand.successes(faces));
         let outsider = self.outsider.to_owned();
         turn.emit("FFA-01", pb::Rolled { attribute, skill, bonus, difficulty, successes, outsider });
         let left = successes.saturating_sub(self.maintained);

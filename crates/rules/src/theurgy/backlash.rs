@@ -2,6 +2,7 @@
 
 use domesday_schema::pb::theurgy::{self as nmd, Fallout, Shield, outcome};
 use domesday_schema::pb::{Character, Condition, Life};
+use prost::Message;
 
 use super::charms::{self, Offer};
 use super::negation::{self, Help};
@@ -27,7 +28,7 @@ pub(super) fn matched(turn: &mut Turn<'_>, faces: &[u32]) -> Option<Fallout> {
 pub(super) fn resolve(turn: &mut Turn<'_>, faces: &[u32], help: Help, standing: &str) {
     let Some(mut left) = matched(turn, faces) else { return };
     negation::apply(turn, &mut left, help);
-    ask(turn, left, 0, standing);
+    turn.junction(left, Fallout::encode_raw, |_| true, |turn, left| ask(turn, left, 0, standing));
 }
 
 /// How much of so many GP of charms would be of use.

@@ -103,6 +103,7 @@ impl System for Theurgy {
                 | Kind::Looming(nmd::Looming { fallout: Some(fallout), .. }),
             ) => {
                 stakes.note_if(!fallout.mishaps.is_empty(), "a mishap");
+                fallout.mishaps.iter().for_each(|face| stakes.note(format!("mishap {face}")));
                 stakes.note_if(!fallout.dooms.is_empty(), "a doom");
                 stakes.add("mishaps", fallout.mishaps.len() as u32);
                 stakes.add("dooms", fallout.dooms.len() as u32);

@@ -29,6 +29,16 @@ pub(super) fn will_fizzle(turn: &Turn<'_>, casting: &Casting) -> bool {
     mishaps.any(|matched| turn.table(table(turn)).row(matched.face.into()).special == "fizzle")
 }
 
+/// Whether what follows the cast could depend on its [sum]: by its target, or by a row that is or leads to "save or die".
+pub(super) fn need_sum(turn: &Turn<'_>, casting: &Casting) -> bool {
+    let could = |matched: &Matched| {
+        let row = turn.table(table(turn)).row(matched.face.into());
+        let leads_on = !row.then.is_empty() || row.special == "wild magic" && turn.campaign.table(WILD_MAGIC).is_some();
+        leads_on || row.special == "save or die"
+    };
+    casting.target.is_some() || casting.matches.iter().filter(|matched| matched.mishap).any(could)
+}
+
 /// Works through the matches that are left, and ends the cast unless a choice must wait for the player.
 pub(super) fn suffer(turn: &mut Turn<'_>, mut casting: Casting) {
     while turn.sheet().is_alive() && (casting.pains > 0 || !casting.matches.is_empty()) {

@@ -1,6 +1,8 @@
 //! What the final faces come to, and what they cost (DOL-04, DOL-06, DOL-08, DOL-12, DOL-16).
 
-use domesday_schema::pb::demons::{Casting, Die, Fizzle, Matched, Origin, Staff};
+use domesday_schema::pb;
+use domesday_schema::pb::demons::{Casting, Change, Die, Fizzle, Matched, Origin, Shift, Staff, change};
+use prost::Message;
 
 use super::roll::is_magic;
 use super::{InProgress, mishaps};
@@ -20,7 +22,24 @@ pub(super) fn resolve(turn: &mut Turn<'_>, mut casting: Casting) {
     for _ in casting.faces(Origin::Opium).filter(|&face| face == 8) {
         drugs::corrupt(turn, "DOL-12", 1);
     }
-    mishaps::suffer(turn, casting);
+    let (needs_sum, refreshes) = (mishaps::need_sum(turn, &casting), casting.staff() == Staff::ArchMage);
+    let key = |casting: &Casting, key: &mut Vec<u8>| without_faces(casting, needs_sum).encode_raw(key);
+    turn.junction(casting, key, |change| refreshes || !is_spending(change), mishaps::suffer);
+}
+
+/// All of a cast that its matches and their sequels look at.
+fn without_faces(casting: &Casting, with_sum: bool) -> Casting {
+    let mut rest = casting.clone();
+    rest.dice.clear();
+    let result = rest.result_mut();
+    (result.best, result.sum) = (0, if with_sum { result.sum } else { 0 });
+    rest
+}
+
+/// Of all that can follow a cast, only DOL-38's refreshing depends on the dice that it spent.
+fn is_spending(change: &pb::change::Kind) -> bool {
+    let pb::change::Kind::Demons(Change { kind: Some(change::Kind::Pool(changed)) }) = change else { return false };
+    changed.shift() == Shift::Spent
 }
 
 /// DOL-16, DOL-19: a double is a Mishap. For one who gains no Bane Points, so is every match.

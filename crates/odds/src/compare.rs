@@ -1,0 +1,44 @@
+//! A command with each number of dice that it could invest.
+
+use domesday_schema::{pb, reflect};
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, ReflectMessage, Value};
+
+/// The fields in which a caster says how hard to push.
+const INVESTMENTS: [&str; 2] = ["dice", "power"];
+const MOST_COMPARED: u32 = 20;
+
+/// The name of the investment that the command leaves out, and the command with each number there.
+pub(crate) fn variants(command: &pb::Command) -> (&'static str, Vec<(u32, pb::Command)>) {
+    let message = reflect::dynamic(command);
+    let found = INVESTMENTS.into_iter().find_map(|name| Some((name, path_to(name, &message)?)));
+    let Some((name, path)) = found else { return ("", Vec::new()) };
+    let variant = |number| {
+        let mut variant = message.clone();
+        set(&mut variant, &path, number);
+        (number, variant.transcode_to().expect("a command with one more number is a command"))
+    };
+    (name, (0..=MOST_COMPARED).map(variant).collect())
+}
+
+/// The fields that lead to an optional number of this name that is not set.
+fn path_to(name: &str, message: &DynamicMessage) -> Option<Vec<FieldDescriptor>> {
+    message.descriptor().fields().find_map(|field| {
+        let is_set = message.has_field(&field);
+        let rest = match field.kind() {
+            Kind::Uint32 if field.name() == name && field.supports_presence() && !is_set => Vec::new(),
+            // A group of flags may be absent as a whole, but a kind of command that is absent was not given.
+            Kind::Message(_) if is_set || field.containing_oneof().is_none() => {
+                path_to(name, message.get_field(&field).as_message()?)?
+            }
+            _ => return None,
+        };
+        Some([vec![field], rest].concat())
+    })
+}
+
+fn set(message: &mut DynamicMessage, path: &[FieldDescriptor], number: u32) {
+    match message.get_field_mut(&path[0]) {
+        Value::Message(inner) => set(inner, &path[1..], number),
+        value => *value = Value::U32(number),
+    }
+}
