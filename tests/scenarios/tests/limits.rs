@@ -73,6 +73,7 @@ fn expressions() {
 fn time_passed_and_rolls_falling_due() {
     holds(&table(), 3650 * 86_400, "at most 10 years", |n| format!("wait Morwen {n}s"));
     holds(&table(), 3650, "at most 10 years", |n| format!("advance {n}d"));
+    holds(&table(), 100, "at most 100 dice", |n| format!("rest Morwen --heal {n}d6"));
     let mut ticking = altered(|campaign| {
         let due = campaign.characters[0].clock + 1;
         campaign.characters[0].timers.push(pb::Timer { name: "tick".to_owned(), due, every: 1, ..Default::default() });
@@ -82,6 +83,19 @@ fn time_passed_and_rolls_falling_due() {
     // Time that a correction skips does not count.
     type_in(&mut ticking, "correct Morwen clock 'day 9' --reason travel").unwrap();
     assert_eq!(type_in(&mut ticking, "wait Morwen 1m"), Ok(()));
+}
+
+#[test]
+fn conditions_ending_at_once() {
+    let mut table = Table::default();
+    for name in ["A", "B", "C", "D"] {
+        type_in(&mut table, &format!("character create {name} --system demons")).unwrap();
+        let add = format!("condition add {name} Cursed --lasts 1h --description {}", "a".repeat(64 << 10));
+        (0..if name == "D" { 1 } else { 10 }).for_each(|_| type_in(&mut table, &add).unwrap());
+    }
+    assert_eq!(type_in(&mut table.clone(), "advance 1h"), Ok(()));
+    type_in(&mut table, &format!("condition add D Wet --lasts 1h --description {}", "a".repeat(64 << 10))).unwrap();
+    refused(type_in(&mut table, "advance 1h"), "over 2 MiB of conditions");
 }
 
 #[test]

@@ -191,8 +191,6 @@ fn a_week_is_seven_days(table: &Table, seed: u64) {
         (table.campaign.snapshot(Clone::clone).characters, rolls, table.campaign.size())
     };
     let (at_once, by_days) = (pass(7..=7), pass(1..=7));
-    // A week is refused where more falls due in it than one entry may hold.
-    if at_once.2 > table.campaign.size() {
-        assert_eq!((at_once.0, at_once.1), (by_days.0, by_days.1), "a week is not seven days");
-    }
+    assert!(at_once.2 > table.campaign.size(), "a week cannot pass");
+    assert_eq!((at_once.0, at_once.1), (by_days.0, by_days.1), "a week is not seven days");
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use domesday_schema::pb::{self, Character, Timer};
 use domesday_schema::{CharacterId, GameTime};
+use prost::Message;
 
 use super::{DAY, YEAR};
 use crate::refusal::ensure;
@@ -13,6 +14,8 @@ use crate::{Decision, Plan, Refusal, Rule, Scene, Turn, scene};
 
 const MAX_YEARS: u32 = 10;
 const MAX_ROLLS: u64 = 10_000;
+/// Twice a full sheet, so that time can always pass for one character.
+const MAX_ENDING_BYTES: usize = 2 << 20;
 
 /// Something on a sheet that falls due. The derived order is ALL-03's: by time, expiries first, then the oldest cause.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,10 +44,12 @@ fn next_due(sheet: &Character) -> Option<Due> {
 
 /// Refuses to pass more time, or more rolls falling due, than one entry may hold. Every long action calls this.
 pub(crate) fn check<'a>(group: impl IntoIterator<Item = (&'a Character, Duration)>) -> Result<(), Refusal> {
-    let mut rolls = 0;
+    let (mut rolls, mut ending) = (0, 0);
     for (character, span) in group {
         ensure!(span <= YEAR * MAX_YEARS, "ALL-03", "one command passes at most 10 years", "pass the time in parts");
         let end = (character.now() + span).0;
+        let ends = character.conditions.iter().filter(|condition| (1..=end).contains(&condition.until));
+        ending += ends.map(Message::encoded_len).sum::<usize>();
         for timer in character.timers.iter().filter(|timer| timer.due <= end) {
             let every = if timer.daily { DAY.as_secs() } else { timer.every };
             rolls += 1 + (end - timer.due.max(character.clock)).checked_div(every).unwrap_or(0);
@@ -55,6 +60,12 @@ pub(crate) fn check<'a>(group: impl IntoIterator<Item = (&'a Character, Duration
         "ALL-03",
         "{rolls} rolls would fall due, and the limit is 10,000",
         "pass the time in parts"
+    );
+    ensure!(
+        ending <= MAX_ENDING_BYTES,
+        "ALL-03",
+        "over 2 MiB of conditions would end",
+        "move fewer characters at once"
     );
     Ok(())
 }

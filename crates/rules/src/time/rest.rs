@@ -5,7 +5,11 @@ use domesday_schema::GameTime;
 use domesday_schema::pb::{self, Character, Settings};
 
 use super::HOUR;
+use crate::refusal::ensure;
 use crate::{Decision, Plan, Refusal, Scene, Turn, rolling};
+
+/// One entry may hold ten years of nights, with the dice of each.
+const MAX_HEALING_DICE: usize = 100;
 
 /// When a night's rest that begins `now` ends.
 pub(crate) fn end_of_rest(now: GameTime, settings: &Settings) -> GameTime {
@@ -14,7 +18,10 @@ pub(crate) fn end_of_rest(now: GameTime, settings: &Settings) -> GameTime {
 
 /// What a rest heals, as its command states it.
 pub(crate) fn healing(text: &str) -> Result<Option<Expression>, Refusal> {
-    (!text.trim().is_empty()).then(|| rolling::expression("ALL-03", text)).transpose()
+    let healing = (!text.trim().is_empty()).then(|| rolling::expression("ALL-03", text)).transpose()?;
+    let few = healing.as_ref().is_none_or(|healing| rolling::dice_in(healing) <= MAX_HEALING_DICE);
+    ensure!(few, "ALL-03", "a rest heals at most 100 dice", "roll fewer, and multiply");
+    Ok(healing)
 }
 
 impl Turn<'_> {
