@@ -6,32 +6,15 @@ use std::time::{Duration, Instant};
 
 use domesday_schema::pb::host_service_client::HostServiceClient;
 use domesday_schema::pb::ledger_service_client::LedgerServiceClient;
-use serde::{Deserialize, Serialize};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Response, Status};
 
-use crate::Error;
+use crate::{Address, Error};
 
 /// Far above the largest entry that the limits allow, and a page beside it.
 const MAX_REPLY_BYTES: usize = 64 << 20;
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
-
-/// Where a server is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Address {
-    /// Such as `http://127.0.0.1:7436`.
-    pub url: String,
-}
-
-impl Address {
-    /// Whether it leads only to the machine that it is used on.
-    pub fn is_loopback(&self) -> bool {
-        let uri = self.url.parse::<tonic::transport::Uri>().unwrap_or_default();
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost") || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
-    }
-}
 
 /// A channel to one server, with the secret that its calls carry.
 #[derive(Clone)]
@@ -46,14 +29,10 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub fn new(address: &Address, secret: Option<&str>) -> Result<Self, Error> {
-        let url = &address.url;
-        let endpoint = Endpoint::from_shared(url.clone())
-            .map_err(|_| Error::local(format!("\"{url}\" is not an address"), "write it as https://host:port"))?;
-        let channel = endpoint
-            .connect_timeout(Duration::from_secs(5))
-            .http2_keep_alive_interval(Duration::from_secs(15))
-            .keep_alive_timeout(Duration::from_secs(10))
-            .connect_lazy();
+        Self::over(&address.url, &address.endpoint()?, secret)
+    }
+
+    pub fn over(url: &str, endpoint: &Endpoint, secret: Option<&str>) -> Result<Self, Error> {
         let bearer = |secret| {
             let mut value: AsciiMetadataValue = format!("Bearer {secret}")
                 .parse()
@@ -62,8 +41,8 @@ impl Connection {
             Ok::<_, Error>(value)
         };
         Ok(Self {
-            url: url.as_str().into(),
-            channel,
+            url: url.into(),
+            channel: endpoint.connect_lazy(),
             bearer: secret.map(bearer).transpose()?,
             patience: PATIENCE,
             answered: Arc::default(),
@@ -113,13 +92,15 @@ impl Connection {
 
     pub fn backoff(&self) -> Backoff {
         let patience = if self.answered.load(Ordering::Relaxed) { self.patience } else { Duration::ZERO };
-        Backoff { patience, since: None, pause: Duration::from_millis(5) }
+        Backoff { patience, queueing: self.patience, since: None, pause: Duration::from_millis(5) }
     }
 }
 
 /// The pauses between tries of one call.
 pub(crate) struct Backoff {
     patience: Duration,
+    /// How long to go on waiting when the server asks for that.
+    queueing: Duration,
     since: Option<Instant>,
     pause: Duration,
 }
@@ -127,12 +108,13 @@ pub(crate) struct Backoff {
 impl Backoff {
     /// Waits for the next try, or gives the error back if there should be none.
     pub async fn after(&mut self, error: Error) -> Result<(), Error> {
-        if !matches!(error, Error::Unreachable { .. })
-            || self.since.get_or_insert_with(Instant::now).elapsed() >= self.patience
-        {
-            return Err(error);
-        }
-        tokio::time::sleep(self.pause).await;
+        let waited = self.since.get_or_insert_with(Instant::now).elapsed();
+        let pause = match error {
+            Error::Unreachable { .. } if waited < self.patience => self.pause,
+            Error::Refused { retry_after: Some(wait), .. } if waited.saturating_add(wait) <= self.queueing => wait,
+            _ => return Err(error),
+        };
+        tokio::time::sleep(pause).await;
         self.pause = (self.pause * 2).min(Duration::from_millis(500));
         Ok(())
     }

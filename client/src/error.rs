@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
@@ -22,6 +23,8 @@ pub enum Error {
         message: String,
         /// What would work.
         hint: String,
+        /// How long the server asked to wait before another try. The client has waited for as long as it was willing.
+        retry_after: Option<Duration>,
     },
     /// No answer came. A command may have been written all the same; the seat finds out before it sends another.
     #[error("the server at {url} cannot be reached: {cause}")]
@@ -120,7 +123,8 @@ impl Error {
         let (reason, mut metadata) = info.map(|info| (info.reason, info.metadata)).unwrap_or_default();
         let hint =
             metadata.remove("hint").unwrap_or_else(|| "check that the address is a Domesday server's".to_owned());
-        Self::Refused { code, reason, rule: metadata.remove("rule").unwrap_or_default(), message, hint }
+        let retry_after = status.get_details_retry_info().and_then(|info| info.retry_delay);
+        Self::Refused { code, reason, rule: metadata.remove("rule").unwrap_or_default(), message, hint, retry_after }
     }
 }
 

@@ -4,6 +4,7 @@
 //! any change to history shows. A [`Seat`] gives commands with verified dice. A [`LocalCopy`] is the whole ledger on
 //! this machine, replayed.
 
+mod address;
 mod checkpoint;
 mod client;
 mod connection;
@@ -13,14 +14,15 @@ mod error;
 mod files;
 mod home;
 mod link;
+mod moving;
 mod seat;
 mod turn;
 mod update;
 mod watch;
 
+pub use address::{Address, Pin};
 pub use checkpoint::Signed;
 pub use client::Client;
-pub use connection::Address;
 pub use copy::LocalCopy;
 pub use error::Error;
 pub use home::{Home, Host, Membership};

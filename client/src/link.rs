@@ -1,4 +1,4 @@
-//! An invitation's link: `URL/join#INVITATION.KEY`.
+//! An invitation's link: `URL/join#INVITATION.KEY`, and `.PIN` if the server has made its own certificate.
 
 use std::str::FromStr;
 
@@ -7,7 +7,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use domesday_ledger::CampaignId;
 use domesday_proof::Hash;
 
-use crate::{Address, Error};
+use crate::{Address, Error, Pin};
 
 /// What an invitation's link says.
 #[derive(Clone)]
@@ -32,7 +32,11 @@ impl FromStr for Link {
             let mut parts = fragment.split('.');
             let (invitation, key) = (parts.next()?, hash(parts.next()?)?);
             let secret: [u8; 48] = BASE64_URL_SAFE_NO_PAD.decode(invitation.get(4..)?).ok()?.try_into().ok()?;
-            let address = Address { url: url.to_owned() };
+            let pin = match parts.next() {
+                Some(pin) => Some(Pin(hash(pin)?)),
+                None => None,
+            };
+            let address = Address { url: url.to_owned(), pin };
             Some(Self { address, campaign: CampaignId(*secret.first_chunk()?), invitation: invitation.to_owned(), key })
         };
         parse().ok_or_else(|| Error::local("that is not a whole invitation link", "copy all of it, in quotes"))

@@ -1,7 +1,9 @@
 //! What every way into the server shares: the engine, and the few things that the engine leaves to its transport.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -11,25 +13,44 @@ use domesday_schema::pb;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use crate::Front;
+use crate::allowance::{Allowance, Allowances, Pass};
+use crate::metrics::Metrics;
+
 pub(crate) struct Hall {
     pub engine: Engine,
     pub data: PathBuf,
     /// Ends every open stream when the server stops; tonic alone would wait for them for ever.
     pub stopping: CancellationToken,
-    public_url: String,
+    pub front: Front,
+    pub metrics: Metrics,
+    allowances: Allowances,
     /// Odds can take most of a second each, so they get half of the cores and queue for those.
     odds_cores: Arc<Semaphore>,
 }
 
 impl Hall {
-    pub fn new(engine: Engine, data: PathBuf, public_url: String) -> Self {
+    pub fn new(engine: Engine, data: PathBuf, front: Front, rate: Option<NonZeroU32>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let odds_cores = Arc::new(Semaphore::new(cores.div_ceil(2)));
-        Self { odds_cores, engine, data, stopping: CancellationToken::new(), public_url }
+        let (metrics, allowances) = (Metrics::new(), Allowances::new(rate));
+        Self { engine, data, stopping: CancellationToken::new(), front, metrics, allowances, odds_cores }
     }
 
-    /// The seat that a token opens.
-    pub async fn authenticate(self: &Arc<Self>, token: &str) -> Result<Caller, Error> {
+    /// Lets in one call of the seat that a token opens. It counts as open for as long as the pass is kept.
+    pub async fn admit(self: &Arc<Self>, token: &str) -> Result<Pass, Error> {
+        let caller = self.seat_of(token).await.inspect_err(|_| _ = self.metrics.bad_tokens.inc())?;
+        let allowance = self.allowances.of(&caller);
+        self.charge(&allowance)?;
+        allowance.pass(caller)
+    }
+
+    /// Counts one call against a seat's rate.
+    pub fn charge(&self, allowance: &Allowance) -> Result<(), Error> {
+        allowance.spend(Instant::now()).inspect_err(|_| _ = self.metrics.throttled.inc())
+    }
+
+    async fn seat_of(self: &Arc<Self>, token: &str) -> Result<Caller, Error> {
         let token = Credential::parse_token(token).ok_or(Error::NoSeat)?;
         self.load(token.campaign()).await?;
         self.engine.authenticate(token).await
@@ -51,7 +72,9 @@ impl Hall {
     /// Carries out a command. Every way of giving one comes through here.
     pub async fn execute(&self, caller: &Caller, request: &pb::ExecuteRequest) -> Result<Option<Written>, Error> {
         let (campaign, seat) = (caller.campaign(), caller.seat.0);
+        let start = Instant::now();
         let written = self.engine.execute(caller, request).await;
+        self.metrics.count_command(&written, start.elapsed());
         // A command may be sealed, so neither it nor a refusal's words are logged.
         match &written {
             Ok(Some(written)) => tracing::debug!(%campaign, seat, index = written.entry.index(), "wrote"),
@@ -67,8 +90,8 @@ impl Hall {
         caller: Caller,
         answer: impl FnOnce(&Reader<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let runtime = tokio::runtime::Handle::current();
-        self.aside(move |hall| answer(&runtime.block_on(hall.engine.read(&caller))?)).await
+        let turn = self.allowances.of(&caller).turn_to_work().await;
+        self.read_holding(turn, caller, answer).await
     }
 
     /// Works out a command's odds, without holding up anyone's commands.
@@ -77,11 +100,23 @@ impl Hall {
         caller: Caller,
         request: pb::GetOddsRequest,
     ) -> Result<pb::GetOddsResponse, Error> {
+        // The seat's own turn comes first, so that it has only a few places in the queue that everyone shares.
+        let turn = self.allowances.of(&caller).turn_to_work().await;
         let core = Arc::clone(&self.odds_cores).acquire_owned().await;
-        // The work goes on if its caller hangs up, so it is the work that holds the core.
-        self.query(caller, move |reader| {
-            let _core = core;
-            reader.odds(&request)
+        self.read_holding((turn, core), caller, move |reader| reader.odds(&request)).await
+    }
+
+    /// The work goes on if its caller hangs up, so it is the work that holds the permits.
+    async fn read_holding<T: Send + 'static>(
+        self: &Arc<Self>,
+        permits: impl Send + 'static,
+        caller: Caller,
+        answer: impl FnOnce(&Reader<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let runtime = tokio::runtime::Handle::current();
+        self.aside(move |hall| {
+            let _held = permits;
+            answer(&runtime.block_on(hall.engine.read(&caller))?)
         })
         .await
     }
@@ -99,6 +134,7 @@ impl Hall {
     /// An invitation's link. The secret is in the fragment, which browsers and link previews never send.
     pub fn link(&self, invitation: &Credential) -> String {
         let key = BASE64_URL_SAFE_NO_PAD.encode(self.engine.public_key().as_bytes());
-        format!("{}/join#{invitation}.{key}", self.public_url.trim_end_matches('/'))
+        let pin = self.front.pin().map(|pin| format!(".{}", BASE64_URL_SAFE_NO_PAD.encode(pin))).unwrap_or_default();
+        format!("{}/join#{invitation}.{key}{pin}", self.front.public_url)
     }
 }

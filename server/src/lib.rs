@@ -3,21 +3,30 @@
 //! [`Server::open`] and [`Server::run`] are the whole interface, so the binary, the demo and the tests all start it in
 //! the same way.
 
+mod allowance;
+mod door;
+mod front;
 mod grpc;
 mod hall;
+mod metrics;
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use domesday_engine::Engine;
 use domesday_store::Store;
+use front::Front;
+pub use front::Tls;
 use hall::Hall;
 use tokio::net::TcpListener;
-use tonic::transport::server::TcpIncoming;
 
 /// How long calls in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// The calls a second that one seat may make, unless [`Config::rate`] says otherwise.
+pub const DEFAULT_RATE: NonZeroU32 = NonZeroU32::new(2000).unwrap();
 
 /// How to run a server.
 pub struct Config {
@@ -25,6 +34,12 @@ pub struct Config {
     pub data: PathBuf,
     /// The address that invitation links carry, if it is not the one listened on.
     pub public_url: Option<String>,
+    /// What keeps tokens from being read on the way.
+    pub tls: Tls,
+    /// The calls a second that one seat may make, or `None` for no limit.
+    pub rate: Option<NonZeroU32>,
+    /// Where to serve Prometheus metrics, to anyone who can connect.
+    pub metrics: Option<TcpListener>,
     /// The store's seams.
     pub store: domesday_store::Options,
     /// The engine's seams.
@@ -34,7 +49,15 @@ pub struct Config {
 impl Config {
     /// The defaults, on this data folder.
     pub fn new(data: impl Into<PathBuf>) -> Self {
-        Self { data: data.into(), public_url: None, store: Default::default(), engine: Default::default() }
+        Self {
+            data: data.into(),
+            public_url: None,
+            tls: Tls::default(),
+            rate: Some(DEFAULT_RATE),
+            metrics: None,
+            store: Default::default(),
+            engine: Default::default(),
+        }
     }
 }
 
@@ -48,29 +71,35 @@ pub enum Error {
     Engine(#[from] domesday_engine::Error),
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Transport(#[from] tonic::transport::Error),
+    #[error("{0}")]
+    Setting(String),
 }
 
 /// A server with its folder open and its port bound.
 pub struct Server {
     hall: Arc<Hall>,
     listener: TcpListener,
-    url: String,
+    metrics: Option<TcpListener>,
 }
 
 impl Server {
     /// Opens the data folder, to serve it on `listener`.
     pub fn open(config: Config, listener: TcpListener) -> Result<Self, Error> {
-        let engine = Engine::open(Store::open(&config.data, config.store)?, config.engine)?;
-        let url = format!("http://{}", listener.local_addr()?);
-        let hall = Hall::new(engine, config.data, config.public_url.unwrap_or_else(|| url.clone()));
-        Ok(Self { hall: Arc::new(hall), listener, url })
+        let front = Front::plan(config.tls, config.public_url.as_deref(), listener.local_addr()?)?;
+        let store = Store::open(&config.data, config.store)?;
+        let front = front.certify(&store)?;
+        let hall = Hall::new(Engine::open(store, config.engine)?, config.data, front, config.rate);
+        Ok(Self { hall: Arc::new(hall), listener, metrics: config.metrics })
     }
 
     /// Where this machine reaches it.
     pub fn url(&self) -> &str {
-        &self.url
+        &self.hall.front.local_url
+    }
+
+    /// The SHA-256 of the certificate that it serves, if it serves TLS.
+    pub fn fingerprint(&self) -> Option<[u8; 32]> {
+        self.hall.front.fingerprint
     }
 
     /// Its engine, which has the host key and the public key.
@@ -80,21 +109,24 @@ impl Server {
 
     /// Serves until `shutdown`, then ends the open streams, lets other calls finish and closes the store.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> Result<(), Error> {
-        let Self { hall, listener, url } = self;
-        tracing::info!(url, "serving");
-        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-        let serving = tonic::transport::Server::builder()
-            .http2_keepalive_interval(Some(Duration::from_secs(30)))
-            .max_concurrent_streams(1024)
-            .add_routes(grpc::routes(&hall).await)
-            .serve_with_incoming_shutdown(incoming, hall.stopping.cancelled());
+        let Self { hall, listener, metrics } = self;
+        let Front { local_url, public_url, fingerprint, .. } = &hall.front;
+        tracing::info!(url = local_url, public_url, certificate_sha256 = fingerprint.map(hex::encode), "serving");
+        let serving = door::serve(&hall, listener, grpc::routes(&hall).await.into_axum_router());
+        let measuring = async {
+            match metrics {
+                Some(listener) => axum::serve(listener, metrics::routes(&hall)).await,
+                None => std::future::pending().await,
+            }
+        };
         let deadline = async {
             shutdown.await;
             hall.stopping.cancel();
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {
-            served = serving => served?,
+            () = serving => {}
+            failed = measuring => failed?,
             () = deadline => tracing::warn!("some clients did not let go, and were cut off"),
         }
         hall.engine.store().close();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use domesday_client::{Client, Home};
 
 use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
-use crate::commands::{audit, campaign, demo, log, play, reference, roster, serve};
+use crate::commands::{audit, campaign, demo, host, log, play, reference, roster, serve};
 use crate::failure::Failure;
 use crate::out::Out;
 
@@ -36,6 +36,7 @@ impl App {
             Builtin::Demo => Box::pin(demo::run(self)).await,
             Builtin::Serve(options) => serve::run(self, options).await,
             Builtin::Campaign(command) => campaign::run(self, command).await,
+            Builtin::Host(command) => host::run(self, command).await,
             Builtin::Join { link } => campaign::join(self, &link).await,
             Builtin::Import { file, gm } => campaign::import(self, &file, &gm.unwrap_or_default()).await,
             Builtin::Sheet { character, at } => roster::sheet(self, &character, at).await,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use domesday_verbs::line::{self, Detail, Typed};
 
-use crate::commands::{campaign, log, serve};
+use crate::commands::{campaign, host, log, serve};
 
 /// The ledger that a tabletop campaign keeps for years
 #[derive(Parser)]
@@ -38,6 +38,9 @@ pub enum Builtin {
     /// Create, list and switch campaigns
     #[command(subcommand)]
     Campaign(campaign::Command),
+    /// List this server's campaigns, and let a locked-out GM back in
+    #[command(subcommand)]
+    Host(host::Command),
     /// Take the seat that an invitation's link offers
     Join {
         /// The link, in quotes

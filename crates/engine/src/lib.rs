@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use credential::Credential;
 use domesday_ledger::{CampaignId, Rulebook};
-use domesday_proof::checkpoint::{PublicKey, SigningKey};
+use domesday_proof::checkpoint::{PublicKey, SigningKey, Whereabouts};
 use domesday_proof::{Hash, sha256};
 use domesday_store::Store;
 pub use error::Error;
@@ -84,6 +84,11 @@ impl Engine {
     /// The key that its checkpoints are signed with.
     pub fn public_key(&self) -> PublicKey {
         self.key.public()
+    }
+
+    /// Signs for where it is served.
+    pub fn vouch(&self, whereabouts: &Whereabouts<'_>) -> String {
+        whereabouts.sign(&self.key)
     }
 
     /// The key that lets its holder make campaigns here.

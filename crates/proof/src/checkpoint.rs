@@ -4,10 +4,12 @@
 //! What is written follows both specifications, so other tools can read it. What is read is narrower: no extension
 //! lines and no further signatures, which the specifications would have a reader ignore, so no changed byte passes.
 
+mod address;
 mod note;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+pub use address::Whereabouts;
 use note::Note;
 pub use note::{NoteError, PublicKey, SigningKey};
 

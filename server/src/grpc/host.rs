@@ -1,4 +1,4 @@
-//! `HostService`: the calls of whoever runs the server.
+//! `HostService`: the calls of whoever runs the server. The gate has checked the host key.
 
 use std::io::{Seek, Write};
 use std::sync::Arc;
@@ -7,19 +7,14 @@ use domesday_engine::Error;
 use domesday_ledger::CampaignId;
 use domesday_schema::pb::host_service_server::HostService;
 use domesday_schema::pb::*;
-use tonic::{Request, Status, Streaming};
+use tonic::{Request, Streaming};
 
-use super::{Reply, bad_page_token, bearer, new_seat, page_size, reply, status};
+use super::{Reply, bad_page_token, new_seat, page_size, reply, status};
 use crate::Hall;
 
 pub(super) struct Service(pub Arc<Hall>);
 
 impl Service {
-    fn admit<T>(&self, request: Request<T>) -> Result<T, Status> {
-        self.0.engine.authenticate_host(&bearer(&request)).map_err(status)?;
-        Ok(request.into_inner())
-    }
-
     async fn list(&self, request: ListCampaignsRequest) -> Result<ListCampaignsResponse, Error> {
         let token = Some(request.page_token).filter(|token| !token.is_empty());
         let from: CampaignId =
@@ -41,7 +36,7 @@ impl Service {
 #[tonic::async_trait]
 impl HostService for Service {
     async fn create_campaign(&self, request: Request<CreateCampaignRequest>) -> Reply<CreateCampaignResponse> {
-        let seat = self.0.engine.create(&self.admit(request)?).await;
+        let seat = self.0.engine.create(&request.into_inner()).await;
         let seat = seat.inspect(|seat| tracing::info!(campaign = %seat.token.campaign(), "created"));
         reply(seat.map(|seat| CreateCampaignResponse { seat: new_seat(seat) }))
     }
@@ -50,7 +45,7 @@ impl HostService for Service {
         &self,
         request: Request<Streaming<ImportCampaignRequest>>,
     ) -> Reply<ImportCampaignResponse> {
-        let mut pieces = self.admit(request)?;
+        let mut pieces = request.into_inner();
         let unspooled = |error: std::io::Error| {
             status(Error::Internal(format!("the export cannot be put in the data folder: {error}")))
         };
@@ -66,11 +61,11 @@ impl HostService for Service {
     }
 
     async fn list_campaigns(&self, request: Request<ListCampaignsRequest>) -> Reply<ListCampaignsResponse> {
-        reply(self.list(self.admit(request)?).await)
+        reply(self.list(request.into_inner()).await)
     }
 
     async fn invite_gm(&self, request: Request<InviteGmRequest>) -> Reply<InviteGmResponse> {
-        let InviteGmRequest { campaign_id, gm } = self.admit(request)?;
+        let InviteGmRequest { campaign_id, gm } = request.into_inner();
         let id =
             campaign_id.parse().map_err(|_| status(Error::Invalid("a campaign's id is 32 hex digits".to_owned())))?;
         self.0.load(id).await.map_err(status)?;

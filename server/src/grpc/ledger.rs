@@ -6,20 +6,19 @@ use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use domesday_engine::{Caller, Error, Reader};
 use domesday_ledger::{Archive, Entry, Filter, account};
+use domesday_proof::checkpoint::Whereabouts;
 use domesday_schema::pb::ledger_service_server::LedgerService;
 use domesday_schema::pb::{self, *};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::status::unavailable;
-use super::{Replies, Reply, bad_page_token, bearer, new_seat, page_size, reply, status, watch};
+use super::{Replies, Reply, bad_page_token, commands, gate, new_seat, page_size, reply, watch};
 use crate::Hall;
 
 pub(super) struct Service(pub Arc<Hall>);
 
 impl Service {
-    async fn admit<T>(&self, request: Request<T>) -> Result<(Caller, T), Status> {
-        let token = bearer(&request);
-        Ok((self.0.authenticate(&token).await.map_err(status)?, request.into_inner()))
+    fn admit<T>(&self, request: Request<T>) -> Result<(Caller, T), Status> {
+        Ok((gate::pass(&request)?.caller.clone(), request.into_inner()))
     }
 
     /// Answers from the state in memory.
@@ -28,7 +27,7 @@ impl Service {
         request: Request<T>,
         answer: impl FnOnce(&Reader<'_>, &Caller, T) -> Result<U, Error>,
     ) -> Reply<U> {
-        let (caller, request) = self.admit(request).await?;
+        let (caller, request) = self.admit(request)?;
         reply(self.0.engine.read(&caller).await.and_then(|reader| answer(&reader, &caller, request)))
     }
 
@@ -38,7 +37,7 @@ impl Service {
         request: Request<T>,
         answer: fn(&Reader<'_>, T) -> Result<U, Error>,
     ) -> Reply<U> {
-        let (caller, request) = self.admit(request).await?;
+        let (caller, request) = self.admit(request)?;
         reply(self.0.query(caller, move |reader| answer(reader, request)).await)
     }
 }
@@ -53,31 +52,27 @@ impl LedgerService for Service {
         reply(self.0.join(&invitation, &request_id).await.map(|seat| JoinResponse { seat: new_seat(seat) }))
     }
 
+    async fn identify(&self, request: Request<IdentifyRequest>) -> Reply<IdentifyResponse> {
+        let (front, challenge) = (&self.0.front, &request.get_ref().challenge);
+        let note = self.0.engine.vouch(&Whereabouts { challenge, url: &front.public_url, pin: front.pin() });
+        let pin = front.pin().map(Vec::from).unwrap_or_default();
+        reply(Ok(IdentifyResponse { url: front.public_url.clone(), pin, note }))
+    }
+
     async fn execute(&self, request: Request<ExecuteRequest>) -> Reply<ExecuteResponse> {
-        let (caller, request) = self.admit(request).await?;
-        execute(&self.0, &caller, &request).await.map(Response::new)
+        let (caller, request) = self.admit(request)?;
+        commands::execute(&self.0, &caller, &request).await.map(Response::new)
     }
 
     async fn execute_stream(
         &self,
         request: Request<Streaming<ExecuteStreamRequest>>,
     ) -> Reply<Self::ExecuteStreamStream> {
-        let (hall, (caller, mut requests)) = (Arc::clone(&self.0), self.admit(request).await?);
-        Ok(Response::new(Box::pin(async_stream::try_stream! {
-            let mut stopping = std::pin::pin!(hall.stopping.cancelled());
-            while let Some(next) = tokio::select! {
-                biased;
-                next = requests.message() => next,
-                () = &mut stopping => Err(unavailable("the server is stopping")),
-            }? {
-                let response = execute(&hall, &caller, &next.request.unwrap_or_default()).await?;
-                yield ExecuteStreamResponse { response: Some(response) };
-            }
-        })))
+        Ok(Response::new(commands::stream(Arc::clone(&self.0), gate::pass(&request)?, request.into_inner())))
     }
 
     async fn reopen_seat(&self, request: Request<ReopenSeatRequest>) -> Reply<ReopenSeatResponse> {
-        let (caller, _) = self.admit(request).await?;
+        let (caller, _) = self.admit(request)?;
         reply(self.0.engine.reopen(&caller).await.map(|entry| ReopenSeatResponse { entry: Some(entry) }))
     }
 
@@ -108,7 +103,7 @@ impl LedgerService for Service {
     }
 
     async fn get_odds(&self, request: Request<GetOddsRequest>) -> Reply<GetOddsResponse> {
-        let (caller, request) = self.admit(request).await?;
+        let (caller, request) = self.admit(request)?;
         reply(self.0.odds(caller, request).await)
     }
 
@@ -128,24 +123,12 @@ impl LedgerService for Service {
     }
 
     async fn watch(&self, request: Request<WatchRequest>) -> Reply<Self::WatchStream> {
-        let (caller, request) = self.admit(request).await?;
-        reply(watch::follow(Arc::clone(&self.0), caller, request).await)
+        reply(watch::follow(Arc::clone(&self.0), gate::pass(&request)?, request.into_inner()).await)
     }
 
     async fn get_checkpoint(&self, request: Request<GetCheckpointRequest>) -> Reply<GetCheckpointResponse> {
         self.query(request, |reader, request| reader.checkpoint(&request)).await
     }
-}
-
-async fn execute(hall: &Hall, caller: &Caller, request: &ExecuteRequest) -> Result<ExecuteResponse, Status> {
-    let Some(written) = hall.execute(caller, request).await.map_err(status)? else {
-        return Ok(ExecuteResponse::default());
-    };
-    Ok(ExecuteResponse {
-        view: written.ledger.map(|ledger| account::view(&written.entry, ledger.campaign())),
-        link: written.invitation.map(|invitation| hall.link(&invitation)).unwrap_or_default(),
-        entry: Some(written.entry.stored),
-    })
 }
 
 fn list(reader: &Reader<'_>, request: ListEntriesRequest) -> Result<ListEntriesResponse, Error> {

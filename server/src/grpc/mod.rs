@@ -1,5 +1,7 @@
 //! The gRPC services. They translate; every decision is the engine's.
 
+mod commands;
+mod gate;
 mod host;
 mod ledger;
 mod status;
@@ -14,12 +16,12 @@ use domesday_schema::pb::ledger_service_server::LedgerServiceServer;
 use domesday_schema::{pb, reflect};
 use status::status;
 use tonic::service::Routes;
-use tonic::{Request, Response, Status};
+use tonic::{Response, Status};
 
 use crate::Hall;
 
 /// A command is at most 1 MiB. Allowing more here lets the rules refuse it by name.
-const MAX_REQUEST_BYTES: usize = 4 << 20;
+const MAX_REQUEST_BYTES: usize = 2 << 20;
 
 type Reply<T> = Result<Response<T>, Status>;
 type Replies<T> = Pin<Box<dyn tokio_stream::Stream<Item = Result<T, Status>> + Send>>;
@@ -34,21 +36,14 @@ pub(crate) async fn routes(hall: &Arc<Hall>) -> Routes {
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    Routes::new(
+    let routes = Routes::new(
         LedgerServiceServer::new(ledger::Service(Arc::clone(hall))).max_decoding_message_size(MAX_REQUEST_BYTES),
     )
     .add_service(HostServiceServer::new(host::Service(Arc::clone(hall))).max_decoding_message_size(MAX_REQUEST_BYTES))
     .add_service(health_service)
     .add_service(reflection().build_v1().expect("the descriptors are valid"))
-    .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))
-}
-
-/// The secret that a call carries, or nothing.
-fn bearer<T>(request: &Request<T>) -> String {
-    let header = request.metadata().get("authorization").and_then(|value| value.to_str().ok());
-    let credentials =
-        header.and_then(|value| value.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    credentials.map(|(_, secret)| secret.trim().to_owned()).unwrap_or_default()
+    .add_service(reflection().build_v1alpha().expect("the descriptors are valid"));
+    routes.into_axum_router().route_layer(axum::middleware::from_fn_with_state(Arc::clone(hall), gate::check)).into()
 }
 
 fn reply<T>(result: Result<T, Error>) -> Reply<T> {

@@ -31,6 +31,12 @@ pub(super) fn status(error: Error) -> Status {
         }
         Error::StaleIndex { .. } => (Code::Aborted, "STALE_INDEX", "read the new entries, and decide again"),
         Error::RequestReused => (Code::AlreadyExists, "REQUEST_REUSED", "give each command its own request id"),
+        Error::TooFast(wait) => {
+            let mut details = info("TOO_FAST", "", "wait as long as the RetryInfo says; the host sets `serve --rate`");
+            details.set_retry_info(Some(*wait));
+            return Status::with_error_details(Code::ResourceExhausted, error.to_string(), details);
+        }
+        Error::TooManyCalls(_) => (Code::ResourceExhausted, "TOO_MANY_CALLS", "close some of its streams"),
         Error::SeatVoid => (Code::FailedPrecondition, "SEAT_VOID", "call ReopenSeat"),
         Error::Halted => {
             (Code::FailedPrecondition, "HALTED", "the host can `import` a player's export, or `restore` a backup")
@@ -66,9 +72,13 @@ pub(super) fn unavailable(message: &str) -> Status {
 }
 
 fn detailed(code: Code, reason: &str, message: &str, rule: &str, hint: &str) -> Status {
+    Status::with_error_details(code, clipped(message), info(reason, rule, hint))
+}
+
+fn info(reason: &str, rule: &str, hint: &str) -> ErrorDetails {
     let stated = [("rule", rule), ("hint", hint)].into_iter().filter(|(_, value)| !value.is_empty());
     let metadata: HashMap<_, _> = stated.map(|(key, value)| (key.to_owned(), clipped(value))).collect();
-    Status::with_error_details(code, clipped(message), ErrorDetails::with_error_info(reason, "domesday", metadata))
+    ErrorDetails::with_error_info(reason, "domesday", metadata)
 }
 
 /// A status travels in headers, and stock clients drop those past 8 KiB.

@@ -11,26 +11,29 @@ use super::ledger::{views, weight};
 use super::status::unavailable;
 use super::{Replies, status};
 use crate::Hall;
+use crate::allowance::Pass;
 
 /// A watcher no further behind than this is served from memory, on the event loop.
 const NEAR: u64 = 64;
+/// A stalled watcher holds its last page, so these are smaller than those of `ListEntries`.
+const PAGE: usize = 512;
 
 pub(super) async fn follow(
     hall: Arc<Hall>,
-    caller: Caller,
+    pass: Arc<Pass>,
     WatchRequest { start, raw }: WatchRequest,
 ) -> Result<Replies<WatchResponse>, Error> {
-    let size = hall.engine.read(&caller).await?.ledger().size();
+    let size = hall.engine.read(&pass.caller).await?.ledger().size();
     let mut next = start.unwrap_or(size);
     if next > size {
         return Err(Error::NotFound(format!("the ledger has only {size} entries")));
     }
     Ok(Box::pin(async_stream::try_stream! {
-        let mut moved = caller.subscribe();
+        let (mut moved, stopping) = (pass.caller.subscribe(), hall.stopping.child_token());
         let mut first = true;
         loop {
             moved.mark_unchanged();
-            let response = step(&hall, &caller, next, raw).await.map_err(status)?;
+            let response = step(&hall, &pass.caller, next, raw).await.map_err(status)?;
             let caught_up = response.caught_up;
             next = response.next;
             if std::mem::take(&mut first) || !response.entries.is_empty() {
@@ -38,7 +41,7 @@ pub(super) async fn follow(
             }
             tokio::select! {
                 biased;
-                () = hall.stopping.cancelled() => Err(unavailable("the server is stopping")),
+                () = stopping.cancelled() => Err(unavailable("the server is stopping")),
                 _ = moved.changed(), if caught_up => Ok(()),
                 () = tokio::task::yield_now(), if !caught_up => Ok(()),
             }?;
@@ -57,7 +60,7 @@ async fn step(hall: &Arc<Hall>, caller: &Caller, next: u64, raw: bool) -> Result
 }
 
 fn page(reader: &Reader<'_>, start: u64, raw: bool) -> Result<WatchResponse, Error> {
-    let entries = reader.list(Some(start), false, 10_000, &Filter::default(), weight(raw))?.entries;
+    let entries = reader.list(Some(start), false, PAGE, &Filter::default(), weight(raw) / 4)?.entries;
     let next = start + entries.len() as u64;
     Ok(WatchResponse { views: views(&entries, raw, reader)?, entries, caught_up: next >= reader.ledger().size(), next })
 }

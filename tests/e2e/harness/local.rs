@@ -1,6 +1,6 @@
 //! A real server inside the test's own process, for tests that use the SDK or change the server's seams.
 
-use domesday_client::{Address, Client, Home, Host};
+use domesday_client::{Address, Client, Home, Host, Pin};
 use domesday_schema::pb;
 use domesday_server::{Config, Server};
 use tempfile::TempDir;
@@ -31,9 +31,10 @@ impl Local {
         let mut config = Config::new(self.folder.path().join("data"));
         configure(&mut config);
         let server =
-            Server::open(config, TcpListener::bind(self.url.trim_start_matches("http://")).await.unwrap()).unwrap();
+            Server::open(config, TcpListener::bind(self.url.split_once("://").unwrap().1).await.unwrap()).unwrap();
         self.url = server.url().to_owned();
-        let (address, engine) = (Address { url: self.url.clone() }, server.engine());
+        let (address, engine) =
+            (Address { url: self.url.clone(), pin: server.fingerprint().map(Pin) }, server.engine());
         self.home("GM")
             .set_host(&Host { address, host_key: engine.host_key(), key: *engine.public_key().as_bytes() })
             .unwrap();

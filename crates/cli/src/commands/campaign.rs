@@ -29,6 +29,13 @@ pub enum Command {
         /// Its name or id
         name: String,
     },
+    /// Follow the campaign's server to a new address, and keep your seat
+    Address {
+        /// Such as https://203.0.113.7:7436
+        url: String,
+    },
+    /// Print your seat's token, for grpcurl or a bot. Whoever has it can act as you
+    Token,
     /// Go on after a restore that lost entries which you had seen, and keep those as evidence
     Accept,
 }
@@ -59,6 +66,15 @@ pub async fn run(app: &mut App, command: Command) -> Done {
                 &json!({ "name": own.name, "id": own.campaign().to_string() }),
                 &format!("Commands now go to {}.", own.name),
             )
+        }
+        Command::Address { url } => {
+            let client = app.home.move_seat(app.client()?.membership().clone(), &url).await?;
+            let own = client.membership();
+            app.out.say(&json!(own.address), &format!("{} is now at {}.", own.name, own.address.url))
+        }
+        Command::Token => {
+            let own = app.client()?.membership().clone();
+            app.out.say(&json!({ "token": own.token, "url": own.address.url, "pin": own.address.pin }), &own.token)
         }
         Command::Accept => {
             let aside = app.client()?.accept().await?;

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod campaign;
 pub mod demo;
+pub mod host;
 pub mod log;
 pub mod play;
 pub mod reference;

@@ -1,10 +1,12 @@
 //! Running the server.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
-use domesday_client::{Address, Home, Host};
-use domesday_server::{Config, Server};
+use clap::builder::BoolishValueParser;
+use domesday_client::{Address, Home, Host, Pin};
+use domesday_server::{Config, DEFAULT_RATE, Server, Tls};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -12,28 +14,91 @@ use tracing_subscriber::EnvFilter;
 
 use crate::app::{App, Done};
 use crate::failure::Failure;
+use crate::out::warn;
 
 #[derive(Args)]
+#[command(after_help = "To play over a network:\n  \
+    domesday serve --listen 0.0.0.0:7436 --public-url https://YOUR-ADDRESS:7436\n\
+    The server then makes its own certificate, which its invitation links pin.")]
 pub struct Options {
     /// The folder for the ledgers (default: "server" in your Domesday home)
     #[arg(long, env = "DOMESDAY_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
-    /// The address to listen on; port 0 picks a free one
+    /// The address to listen on; port 0 picks a free one. Beyond loopback it serves TLS
     #[arg(long, env = "DOMESDAY_LISTEN", default_value = "127.0.0.1:7436", value_name = "ADDR")]
     listen: String,
     /// The address to put in invitation links
     #[arg(long, env = "DOMESDAY_PUBLIC_URL", value_name = "URL")]
     public_url: Option<String>,
+    /// Serve this certificate chain, in PEM, in place of a self-made one
+    #[arg(long, env = "DOMESDAY_TLS_CERT", value_name = "FILE", requires = "tls_key", group = "tls")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's key, in PEM
+    #[arg(long, env = "DOMESDAY_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Serve the self-made certificate on loopback too
+    #[arg(long, env = "DOMESDAY_SELF_SIGNED", value_parser = BoolishValueParser::new(), group = "tls")]
+    self_signed: bool,
+    /// Speak plain text, because a proxy at the public address ends TLS
+    #[arg(long, env = "DOMESDAY_BEHIND_PROXY", value_parser = BoolishValueParser::new(), group = "tls")]
+    behind_proxy: bool,
+    /// The calls a second that one seat may make; 0 is no limit
+    #[arg(long, env = "DOMESDAY_RATE", default_value_t = DEFAULT_RATE.get(), value_name = "N")]
+    rate: u32,
+    /// Serve Prometheus metrics on this address, such as 127.0.0.1:9436. They need no token
+    #[arg(long, env = "DOMESDAY_METRICS", value_name = "ADDR")]
+    metrics: Option<String>,
+    /// What to log, as a `tracing` filter
+    #[arg(long, env = "DOMESDAY_LOG", default_value = "warn,domesday=info", value_name = "FILTER")]
+    log: String,
+    /// Log JSON, one object a line
+    #[arg(long, env = "DOMESDAY_LOG_JSON", value_parser = BoolishValueParser::new())]
+    log_json: bool,
+}
+
+impl Options {
+    fn tls(&self) -> Tls {
+        match self.tls_cert.clone().zip(self.tls_key.clone()) {
+            Some((certificate, key)) => Tls::Given { certificate, key },
+            None if self.behind_proxy => Tls::BehindProxy,
+            None if self.self_signed => Tls::SelfMade,
+            None => Tls::Automatic,
+        }
+    }
+
+    fn start_logging(&self) -> Done {
+        let filter = EnvFilter::try_new(&self.log)
+            .map_err(|error| Failure::usage(format!("the log filter cannot be read: {error}"), "try --log debug"))?;
+        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(anstream::stderr);
+        if self.log_json {
+            logs.json().flatten_event(true).init()
+        } else {
+            logs.init()
+        }
+        Ok(())
+    }
 }
 
 pub async fn run(app: &mut App, options: Options) -> Done {
-    let filter = EnvFilter::try_from_env("DOMESDAY_LOG").unwrap_or_else(|_| EnvFilter::new("warn,domesday=info"));
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(anstream::stderr).init();
+    options.start_logging()?;
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let data = options.data.unwrap_or_else(|| app.home.path().join("server"));
-    let server =
-        open(&app.home, Config { public_url: options.public_url, ..Config::new(data) }, &options.listen).await?;
-    app.out.say(&json!({ "url": server.url() }), &format!("listening on {}", server.url()))?;
+    let metrics = match &options.metrics {
+        Some(address) => Some(bind(address, "--metrics").await?),
+        None => None,
+    };
+    let metrics_url =
+        metrics.as_ref().map(TcpListener::local_addr).transpose()?.map(|at| format!("http://{at}/metrics"));
+    let config = Config {
+        public_url: options.public_url.clone(),
+        tls: options.tls(),
+        rate: NonZeroU32::new(options.rate),
+        metrics,
+        ..Config::new(options.data.unwrap_or_else(|| app.home.path().join("server")))
+    };
+    let server = open(&app.home, config, &options.listen).await?;
+    let (url, fingerprint) = (server.url(), server.fingerprint().map(hex::encode));
+    let object = json!({ "url": url, "certificate_sha256": fingerprint, "metrics": metrics_url });
+    app.out.say(&object, &format!("listening on {url}"))?;
     app.out.flush()?;
     let stop = async {
         tokio::select! {
@@ -46,16 +111,30 @@ pub async fn run(app: &mut App, options: Options) -> Done {
 
 /// Opens a server, and leaves its address and host key in `home`.
 pub async fn open(home: &Home, config: Config, listen: &str) -> Result<Server, Failure> {
-    let unbound = |error| {
-        Failure::new(
-            format!("cannot listen on {listen}: {error}"),
-            "stop whatever is using that port, or choose another with --listen HOST:PORT",
-        )
-    };
-    let server = Server::open(config, TcpListener::bind(listen).await.map_err(unbound)?).map_err(failure)?;
-    let (address, engine) = (Address { url: server.url().to_owned() }, server.engine());
+    let listener = bind(listen, "--listen").await?;
+    let (bound, unnamed) = (listener.local_addr()?, config.public_url.is_none());
+    let server = Server::open(config, listener).map_err(failure)?;
+    if bound.ip().is_unspecified() && unnamed {
+        let port = bound.port();
+        warn(&format!(
+            "links will work on this machine only; for others, add --public-url https://YOUR-ADDRESS:{port}"
+        ));
+    }
+    let (address, engine) =
+        (Address { url: server.url().to_owned(), pin: server.fingerprint().map(Pin) }, server.engine());
     home.set_host(&Host { address, host_key: engine.host_key(), key: *engine.public_key().as_bytes() })?;
     Ok(server)
+}
+
+async fn bind(address: &str, flag: &str) -> Result<TcpListener, Failure> {
+    TcpListener::bind(address).await.map_err(|error| {
+        let in_use = error.kind() == std::io::ErrorKind::AddrInUse;
+        let first = if in_use { "stop whatever is using that port, or " } else { "" };
+        Failure::new(
+            format!("cannot listen on {address}: {error}"),
+            format!("{first}choose another with {flag} HOST:PORT"),
+        )
+    })
 }
 
 pub fn failure(error: domesday_server::Error) -> Failure {

@@ -1,0 +1,40 @@
+//! Following a server to a new address.
+
+use domesday_proof::checkpoint::{PublicKey, Whereabouts};
+use domesday_schema::pb;
+
+use crate::connection::{Connection, call};
+use crate::{Address, Client, Error, Home, Membership, Pin, files};
+
+impl Home {
+    /// Keeps a seat, and seeks its server at `url` from now on. The token goes there only once the key that signs the
+    /// campaign has vouched for that address, or for the certificate that is served there.
+    pub async fn move_seat(&self, seat: Membership, url: &str) -> Result<Client, Error> {
+        let address = vouched_for(url.trim().trim_end_matches('/'), &seat).await?;
+        let connection = Connection::new(&address, Some(&seat.token))?;
+        let client = Client { home: self.clone(), membership: Membership { address, ..seat }, connection };
+        client.campaign().await?;
+        self.keep(&client.membership)?;
+        Ok(client)
+    }
+}
+
+async fn vouched_for(url: &str, seat: &Membership) -> Result<Address, Error> {
+    let address = Address { url: url.to_owned(), pin: None };
+    let request = pb::IdentifyRequest { challenge: files::random().to_vec() };
+    let answer = call!(Connection::over(url, &address.endpoint_of_anyone()?, None)?, ledger.identify(request))?;
+    let said = Whereabouts { challenge: &request.challenge, url: &answer.url, pin: answer.pin[..].try_into().ok() };
+    if PublicKey::from_slice(&seat.key).and_then(|key| said.verify(&answer.note, &key)).is_err() {
+        return Err(Error::local(
+            format!("the server at {url} is not {}'s, so your token was not sent", seat.name),
+            "check the address; a campaign that was imported elsewhere needs a new invitation",
+        ));
+    }
+    if said.pin.is_none() && said.url != url {
+        return Err(Error::local(
+            format!("{}'s server says that it is at {}, so your token was not sent to {url}", seat.name, said.url),
+            "use that address, or ask the host to set `serve --public-url`",
+        ));
+    }
+    Ok(Address { pin: said.pin.map(Pin), ..address })
+}

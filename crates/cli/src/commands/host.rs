@@ -1,0 +1,53 @@
+//! Looking after the campaigns on this device's server.
+
+use clap::Subcommand;
+use domesday_rules::names;
+use domesday_schema::pb::list_campaigns_response::Summary;
+use domesday_schema::same_name;
+use serde_json::json;
+
+use crate::app::{App, Done};
+use crate::failure::Failure;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List every campaign on this device's server
+    List,
+    /// Make a link that seats a GM who has lost their token. The ledger shows that the host did it
+    Invite {
+        /// The campaign, by name or id
+        #[arg(value_name = "CAMPAIGN")]
+        hosted: String,
+        /// The GM's name at the table
+        #[arg(long, default_value = "GM", value_name = "NAME")]
+        gm: String,
+    },
+}
+
+pub async fn run(app: &mut App, command: Command) -> Done {
+    let all = app.home.hosted().await?;
+    match command {
+        Command::List => {
+            let row = |hosted: &Summary| vec![json!(hosted.name), json!(hosted.size), json!(hosted.campaign_id)];
+            app.out.table(&["name", "entries", "id"], &all.iter().map(row).collect::<Vec<_>>())
+        }
+        Command::Invite { hosted, gm } => {
+            let link = app.home.invite_gm(&find(&hosted, &all)?.campaign_id, &gm).await?;
+            super::campaign::show_invitation(app, &link, None)
+        }
+    }
+}
+
+fn find<'a>(query: &str, all: &'a [Summary]) -> Result<&'a Summary, Failure> {
+    if let Some(found) = all.iter().find(|hosted| hosted.campaign_id == query) {
+        return Ok(found);
+    }
+    let found = names::find("", "campaign", query, all, |hosted| &hosted.name)?;
+    match all.iter().filter(|hosted| same_name(&hosted.name, &found.name)).count() {
+        1 => Ok(found),
+        _ => Err(Failure::new(
+            format!("several campaigns are called \"{}\"", found.name),
+            "give its id, from `host list`",
+        )),
+    }
+}

@@ -1,0 +1,70 @@
+//! Figures for Prometheus. None names a campaign, a person or a command.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use domesday_engine::{Error, Written};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use crate::Hall;
+
+pub(crate) struct Metrics {
+    pub connections: Gauge,
+    pub turned_away: Counter,
+    pub throttled: Counter,
+    pub bad_tokens: Counter,
+    written: Histogram,
+    refused: Counter,
+    failed: Counter,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        Self {
+            connections: Gauge::default(),
+            turned_away: Counter::default(),
+            throttled: Counter::default(),
+            bad_tokens: Counter::default(),
+            written: Histogram::new(exponential_buckets(0.000_125, 2.0, 16)),
+            refused: Counter::default(),
+            failed: Counter::default(),
+        }
+    }
+
+    pub fn count_command(&self, outcome: &Result<Option<Written>, Error>, took: Duration) {
+        match outcome {
+            Ok(Some(_)) => self.written.observe(took.as_secs_f64()),
+            Ok(None) => {}
+            Err(Error::Store(_) | Error::Internal(_) | Error::Halted) => _ = self.failed.inc(),
+            Err(_) => _ = self.refused.inc(),
+        }
+    }
+}
+
+pub(crate) fn routes(hall: &Arc<Hall>) -> Router {
+    Router::new().route("/metrics", axum::routing::get(scrape)).with_state(Arc::clone(hall))
+}
+
+async fn scrape(State(hall): State<Arc<Hall>>) -> impl IntoResponse {
+    let (own, resident) = (&hall.metrics, Gauge::<i64>::default());
+    resident.set(hall.engine.resident() as i64);
+    let mut registry = Registry::with_prefix("domesday");
+    registry.register("command_seconds", "From a command to its durable entry", own.written.clone());
+    registry.register("commands_refused", "Commands that the rules or a stale stake refused", own.refused.clone());
+    registry.register("commands_failed", "Commands that the server could not write", own.failed.clone());
+    registry.register("calls_throttled", "Calls past a seat's rate", own.throttled.clone());
+    registry.register("calls_unauthenticated", "Calls whose token opens no seat", own.bad_tokens.clone());
+    registry.register("connections", "Open connections", own.connections.clone());
+    registry.register("connections_refused", "Connections past a limit", own.turned_away.clone());
+    registry.register("campaigns_resident", "Campaigns in memory", resident);
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry).expect("a string takes any text");
+    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+}
