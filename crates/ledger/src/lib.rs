@@ -15,6 +15,7 @@ mod judge;
 pub mod replay;
 mod rulebook;
 mod state;
+mod survey;
 
 pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, ledger_at, walk};
 pub use audit::{Audit, Findings};
@@ -24,6 +25,7 @@ pub use filter::Filter;
 pub use judge::Verdict;
 pub use rulebook::Rulebook;
 pub use state::{Chain, Ledger, may_read};
+pub use survey::survey;
 
 /// Why a ledger could not be read through.
 #[derive(Debug, thiserror::Error)]

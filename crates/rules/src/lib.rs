@@ -7,6 +7,7 @@ mod campaign;
 mod character;
 pub mod correction;
 mod decide;
+pub mod glance;
 mod limits;
 pub mod names;
 pub mod pages;

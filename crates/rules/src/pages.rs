@@ -5,6 +5,8 @@ use crate::{Rule, SystemId};
 /// One rule's section of a page, which opens with a heading such as `### DOL-15 Detox`.
 #[derive(Clone, Copy, Debug)]
 pub struct Page {
+    /// The title of the page that it is on.
+    pub book: &'static str,
     /// The rule's id.
     pub id: Rule,
     /// The rest of its heading.
@@ -17,11 +19,14 @@ pub struct Page {
 pub fn all() -> impl Iterator<Item = Page> + Clone {
     let pages =
         [include_str!("../pages/common.md")].into_iter().chain(SystemId::ALL.iter().map(|system| system.page()));
-    pages.flat_map(|page| page.split("\n### ").skip(1)).filter_map(|section| {
-        let (heading, rest) = section.split_once('\n')?;
-        let (id, title) = heading.split_once(' ')?;
-        Some(Page { id, title, text: rest.split("\n## ").next()?.trim() })
-    })
+    pages.flat_map(|page| page.split("\n### ").skip(1).map(move |section| (page, section))).filter_map(
+        |(page, section)| {
+            let book = page.lines().next()?.trim_start_matches("# ");
+            let (heading, rest) = section.split_once('\n')?;
+            let (id, title) = heading.split_once(' ')?;
+            Some(Page { book, id, title, text: rest.split("\n## ").next()?.trim() })
+        },
+    )
 }
 
 /// The rule of this id, in any letter case.

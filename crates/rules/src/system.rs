@@ -2,6 +2,7 @@
 
 use domesday_schema::pb::{self, Character};
 
+use crate::glance::{Glance, Omen};
 use crate::words::Section;
 use crate::{Campaign, Cited, Decision, Refusal, Scene, Stakes, Turn};
 
@@ -39,6 +40,10 @@ pub(crate) trait System: Messages {
     fn tell_outcome(outcome: &Self::Outcome, who: &str, campaign: &Campaign) -> String;
     /// The system's own sections of the sheet.
     fn show(character: &Character, campaign: &Campaign) -> Vec<Section>;
+    /// The numbers that its casters live by, and the commands that they give most.
+    fn glance(character: &Character) -> Glance;
+    /// What makes an event worth a second look, if anything. It sees the events of every system.
+    fn omen(event: &pb::Event) -> Option<Omen>;
     /// What the sheet says beside a spell's name.
     fn show_spell(_spell: &pb::Spell) -> Vec<String> {
         Vec::new()
@@ -232,6 +237,8 @@ impl SystemId {
 
     forward! {
         fn show(character: &Character, campaign: &Campaign) -> Vec<Section>;
+        fn glance(character: &Character) -> Glance;
+        fn omen(event: &pb::Event) -> Option<Omen>;
         fn stakes(event: &pb::Event, stakes: &mut Stakes);
         fn default_settings(settings: &mut pb::Settings);
         fn check_settings(settings: &pb::Settings) -> Result<(), Refusal>;

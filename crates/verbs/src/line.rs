@@ -111,6 +111,11 @@ pub struct Typed {
 }
 
 impl Typed {
+    /// What was filled into a form, where every value has a name.
+    pub fn named(verb: &'static Verb, inputs: Inputs) -> Self {
+        Self { verb, positional: Vec::new(), file: None, inputs }
+    }
+
     /// Reads the matches of the command that [`attach`] added to, if they are a verb's.
     pub fn from_matches(matches: &ArgMatches) -> Option<Self> {
         let (first, matches) = matches.subcommand()?;

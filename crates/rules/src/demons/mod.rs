@@ -7,6 +7,7 @@ mod corruption;
 mod creation;
 mod decipher;
 mod drugs;
+mod glance;
 mod growth;
 mod items;
 mod languages;
@@ -24,6 +25,7 @@ use domesday_schema::pb::{self, Character};
 use domesday_schema::same_name;
 use items::{ring, staff};
 
+use crate::glance::{Glance, Omen};
 use crate::system::{Messages, System};
 use crate::words::Section;
 use crate::{Campaign, Cited, Decision, Refusal, Scene, Stakes, Turn};
@@ -142,6 +144,14 @@ impl System for Demons {
 
     fn show_item(item: &pb::Item) -> Vec<String> {
         magic(item).map(words::sheet::item).unwrap_or_default()
+    }
+
+    fn glance(character: &Character) -> Glance {
+        glance::of(character)
+    }
+
+    fn omen(event: &pb::Event) -> Option<Omen> {
+        glance::omen(event)
     }
 
     fn stakes(event: &pb::Event, stakes: &mut Stakes) {

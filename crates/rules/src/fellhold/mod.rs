@@ -8,6 +8,7 @@ mod chain;
 mod corruption;
 mod create;
 mod doom;
+mod glance;
 mod hexes;
 mod horror;
 mod inscribe;
@@ -25,6 +26,7 @@ use domesday_schema::pb::fellhold::{self as fel, change, command};
 use domesday_schema::pb::{self, Character};
 use domesday_schema::same_name;
 
+use crate::glance::{Glance, Omen};
 use crate::system::System;
 use crate::words::Section;
 use crate::{Campaign, Decision, Refusal, Scene, Stakes, Turn};
@@ -127,6 +129,14 @@ impl System for Fellhold {
 
     fn show_item(item: &pb::Item) -> Vec<String> {
         items::magic(item).map(sheet::item).unwrap_or_default()
+    }
+
+    fn glance(character: &Character) -> Glance {
+        glance::of(character)
+    }
+
+    fn omen(event: &pb::Event) -> Option<Omen> {
+        glance::omen(event)
     }
 
     fn stakes(event: &pb::Event, stakes: &mut Stakes) {

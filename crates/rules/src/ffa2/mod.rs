@@ -11,6 +11,7 @@ mod design;
 mod dispel;
 mod effects;
 mod forms;
+mod glance;
 mod lasting;
 mod method;
 mod noticing;
@@ -29,6 +30,7 @@ use domesday_schema::pb::{self, Character};
 use domesday_schema::same_name;
 
 use crate::character::put;
+use crate::glance::{Glance, Omen};
 use crate::refusal::ensure;
 use crate::system::System;
 use crate::words::Section;
@@ -127,6 +129,14 @@ impl System for Ffa2 {
 
     fn show_spell(spell: &pb::Spell) -> Vec<String> {
         sheet::spell(spell)
+    }
+
+    fn glance(character: &Character) -> Glance {
+        glance::of(character)
+    }
+
+    fn omen(event: &pb::Event) -> Option<Omen> {
+        glance::omen(event)
     }
 
     fn stakes(event: &pb::Event, stakes: &mut Stakes) {

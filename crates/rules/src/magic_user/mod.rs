@@ -7,6 +7,7 @@ mod counter;
 mod crafting;
 mod creation;
 mod focus;
+mod glance;
 mod learning;
 mod potions;
 mod preparation;
@@ -19,6 +20,7 @@ use domesday_schema::pb::magic_user::{self as mu, change, command, outcome};
 use domesday_schema::pb::{self, Character};
 use domesday_schema::same_name;
 
+use crate::glance::{Glance, Omen};
 use crate::refusal::ensure;
 use crate::system::System;
 use crate::words::Section;
@@ -87,6 +89,14 @@ impl System for MagicUser {
 
     fn show_item(item: &pb::Item) -> Vec<String> {
         magic(item).map(words::item).unwrap_or_default()
+    }
+
+    fn glance(character: &Character) -> Glance {
+        glance::of(caster::Caster::of(character))
+    }
+
+    fn omen(event: &pb::Event) -> Option<Omen> {
+        glance::omen(event)
     }
 
     fn stakes(event: &pb::Event, stakes: &mut Stakes) {

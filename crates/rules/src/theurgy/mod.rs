@@ -8,6 +8,7 @@ mod channelling;
 mod charms;
 mod creation;
 mod fallout;
+mod glance;
 mod implements;
 mod negation;
 mod points;
@@ -20,6 +21,7 @@ mod words;
 use domesday_schema::pb::theurgy::{self as nmd, change, command, item::Sort, outcome};
 use domesday_schema::pb::{self, Character};
 
+use crate::glance::{Glance, Omen};
 use crate::system::System;
 use crate::words::Section;
 use crate::{Campaign, Cited, Decision, Refusal, Scene, Stakes, Turn};
@@ -88,6 +90,14 @@ impl System for Theurgy {
 
     fn show_item(item: &pb::Item) -> Vec<String> {
         sort(item).map(sheet::item).into_iter().collect()
+    }
+
+    fn glance(character: &Character) -> Glance {
+        glance::of(character)
+    }
+
+    fn omen(event: &pb::Event) -> Option<Omen> {
+        glance::omen(event)
     }
 
     fn stakes(event: &pb::Event, stakes: &mut Stakes) {

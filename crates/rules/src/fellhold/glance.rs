@@ -1,0 +1,34 @@
+//! What a wizard's player wants at a glance.
+
+use domesday_schema::pb::fellhold::{Fate, outcome};
+use domesday_schema::pb::{self, Character};
+
+use super::{Fellhold, wounds};
+use crate::glance::{Glance, Omen, Shortcut, Vital};
+use crate::system::System;
+
+pub(super) fn of(character: &Character) -> Glance {
+    let (sheet, wounds) = (Fellhold::of(character), wounds::of(character));
+    Glance {
+        vitals: vec![
+            Vital::burden("Doom points", sheet.doom_points),
+            Vital::burden("Corruption", sheet.corruption),
+            Vital::burden("Wounds", wounds.ordinary.saturating_add(wounds.rot)),
+        ],
+        shortcuts: vec![Shortcut::cast(character).ask("unaided"), Shortcut::to("save"), Shortcut::to("prepare")],
+    }
+}
+
+pub(super) fn omen(event: &pb::Event) -> Option<Omen> {
+    let dire = match event.outcome()? {
+        pb::outcome::Kind::Row(found) => {
+            let table = found.table.strip_prefix("fellhold-")?;
+            ["chaos", "collapse", "horror", "major", "malignancy", "minor", "overload", "taint"].contains(&table)
+        }
+        pb::outcome::Kind::Fellhold(own) => {
+            matches!(&own.kind, Some(outcome::Kind::Cast(cast)) if cast.fate() == Fate::Collapsed)
+        }
+        _ => false,
+    };
+    dire.then_some(Omen::Mishap)
+}

@@ -1,0 +1,22 @@
+//! What a Magic-User's player wants at a glance.
+
+use domesday_schema::pb;
+use domesday_schema::pb::magic_user::outcome::Kind;
+
+use super::caster::{BENEVOLENCE, Caster, MALEVOLENCE};
+use super::own_outcome;
+use crate::glance::{Glance, Omen, Shortcut, Vital};
+
+pub(super) fn of(caster: Caster<'_>) -> Glance {
+    let spells = caster.sheet.prepared.iter().map(String::as_str).chain([MALEVOLENCE, BENEVOLENCE]);
+    let cast = Shortcut::to("cast").pick("spell", spells).pick("power", 1..=caster.pool().max(1));
+    Glance {
+        vitals: vec![Vital::store("Spell Dice", caster.pool(), caster.limit())],
+        shortcuts: [cast].into_iter().chain(["counter", "prepare", "check", "save"].map(Shortcut::to)).collect(),
+    }
+}
+
+pub(super) fn omen(event: &pb::Event) -> Option<Omen> {
+    let row = matches!(event.outcome(), Some(pb::outcome::Kind::Row(found)) if found.table.starts_with("magic-user-"));
+    (row || matches!(own_outcome(event), Some(Kind::Misfire(_)))).then_some(Omen::Mishap)
+}

@@ -1,0 +1,33 @@
+//! What a Theurge's player wants at a glance.
+
+use domesday_schema::pb::theurgy::outcome::Kind;
+use domesday_schema::pb::{self, Character};
+
+use super::{Theurgy, backlash, casting, own_outcome, points};
+use crate::glance::{Glance, Omen, Shortcut, Vital};
+use crate::system::System;
+
+pub(super) fn of(theurge: &Character) -> Glance {
+    let sheet = Theurgy::of(theurge);
+    let shortcuts = if sheet.channelling.is_some() {
+        vec![Shortcut::to("channel").ask("turns").ask("finish"), Shortcut::to("interrupt")]
+    } else {
+        vec![Shortcut::cast(theurge).pick("dice", 1..=casting::most_dice(theurge).min(sheet.points).max(1))]
+    };
+    let vitals = vec![
+        Vital::store("Spell points", sheet.points, points::maximum(theurge)),
+        Vital::burden("Dooms", backlash::dooms_suffered(theurge).unsigned_abs()),
+    ];
+    Glance { vitals, shortcuts }
+}
+
+pub(super) fn omen(event: &pb::Event) -> Option<Omen> {
+    match (own_outcome(event), event.outcome()) {
+        (Some(Kind::Matched(matched)), _) => {
+            matched.fallout.as_ref().map(|fallout| Omen::Match([&fallout.dooms[..], &fallout.mishaps].concat()))
+        }
+        (Some(Kind::Struck(_) | Kind::Looming(_) | Kind::Burst(_)), _) => Some(Omen::Mishap),
+        (_, Some(pb::outcome::Kind::Row(found))) => found.table.starts_with("theurgy-").then_some(Omen::Mishap),
+        _ => event.roll().filter(|_| ["NMD-02", "NMD-06", "NMD-10"].contains(&&*event.rule)).map(|_| Omen::Pool),
+    }
+}
