@@ -1,4 +1,4 @@
-//! The server: Domesday's gRPC services over one engine.
+//! The server: Domesday's gRPC services and its web page, over one engine.
 //!
 //! [`Server::open`] and [`Server::run`] are the whole interface, so the binary, the demo and the tests all start it in
 //! the same way.
@@ -9,6 +9,7 @@ mod front;
 mod grpc;
 mod hall;
 mod metrics;
+mod web;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -102,6 +103,11 @@ impl Server {
         self.hall.front.fingerprint
     }
 
+    /// The link from which the host begins campaigns in a browser. It holds the host key.
+    pub fn host_link(&self) -> String {
+        format!("{}/host#{}", self.hall.front.public_url, self.hall.engine.host_key())
+    }
+
     /// Its engine, which has the host key and the public key.
     pub fn engine(&self) -> &Engine {
         &self.hall.engine
@@ -112,7 +118,7 @@ impl Server {
         let Self { hall, listener, metrics } = self;
         let Front { local_url, public_url, fingerprint, .. } = &hall.front;
         tracing::info!(url = local_url, public_url, certificate_sha256 = fingerprint.map(hex::encode), "serving");
-        let serving = door::serve(&hall, listener, grpc::routes(&hall).await.into_axum_router());
+        let serving = door::serve(&hall, listener, web::beside(grpc::routes(&hall).await.into_axum_router(), &hall));
         let measuring = async {
             match metrics {
                 Some(listener) => axum::serve(listener, metrics::routes(&hall)).await,

@@ -33,7 +33,7 @@ impl App {
 
     async fn builtin(&mut self, builtin: Builtin) -> Done {
         match builtin {
-            Builtin::Demo => Box::pin(demo::run(self)).await,
+            Builtin::Demo { open } => Box::pin(demo::run(self, open)).await,
             Builtin::Serve(options) => serve::run(self, options).await,
             Builtin::Campaign(command) => campaign::run(self, command).await,
             Builtin::Host(command) => host::run(self, command).await,

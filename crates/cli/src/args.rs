@@ -32,7 +32,11 @@ pub struct Global {
 #[derive(Subcommand)]
 pub enum Builtin {
     /// Play a short story on a temporary server, dispute a roll and catch a forgery
-    Demo,
+    Demo {
+        /// Afterwards keep the server running, and print a link to its table for a browser
+        #[arg(long)]
+        open: bool,
+    },
     /// Run the server
     Serve(serve::Options),
     /// Create, list and switch campaigns

@@ -19,7 +19,7 @@ fn main() -> ExitCode {
     let invocation = args::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
     let json = invocation.global.json;
     // Starting worker threads would be much of the time that a player's command takes.
-    let serves = matches!(invocation.action, Action::Builtin(Builtin::Serve(_) | Builtin::Demo));
+    let serves = matches!(invocation.action, Action::Builtin(Builtin::Serve(_) | Builtin::Demo { .. }));
     let mut runtime = if serves { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let run =
         || -> Result<(), Failure> { runtime.enable_all().build()?.block_on(App::run(Home::from_env()?, invocation)) };

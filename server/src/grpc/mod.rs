@@ -14,7 +14,7 @@ use domesday_engine::{Error, NewSeat};
 use domesday_schema::pb::host_service_server::HostServiceServer;
 use domesday_schema::pb::ledger_service_server::LedgerServiceServer;
 use domesday_schema::{pb, reflect};
-use status::status;
+pub(crate) use status::status;
 use tonic::service::Routes;
 use tonic::{Response, Status};
 

@@ -8,7 +8,7 @@ use domesday_store::Error as StoreError;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-pub(super) fn status(error: Error) -> Status {
+pub(crate) fn status(error: Error) -> Status {
     let (code, reason, hint) = match &error {
         Error::Refused(refusal) => {
             let code = match refusal.cause {

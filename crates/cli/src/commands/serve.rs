@@ -81,7 +81,7 @@ impl Options {
 
 pub async fn run(app: &mut App, options: Options) -> Done {
     options.start_logging()?;
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let stop = told_to_stop()?;
     let metrics = match &options.metrics {
         Some(address) => Some(bind(address, "--metrics").await?),
         None => None,
@@ -97,16 +97,25 @@ pub async fn run(app: &mut App, options: Options) -> Done {
     };
     let server = open(&app.home, config, &options.listen).await?;
     let (url, fingerprint) = (server.url(), server.fingerprint().map(hex::encode));
-    let object = json!({ "url": url, "certificate_sha256": fingerprint, "metrics": metrics_url });
+    let link = server.host_link();
+    let object = json!({ "url": url, "host_link": link, "certificate_sha256": fingerprint, "metrics": metrics_url });
     app.out.say(&object, &format!("listening on {url}"))?;
+    if !app.out.json {
+        app.out.line(format_args!("to begin a campaign in a browser, open this and keep it secret: {link}"))?;
+    }
     app.out.flush()?;
-    let stop = async {
+    server.run(stop).await.map_err(failure)
+}
+
+/// Waits for Ctrl-C or `kill`, which from now on no longer end the process by themselves.
+pub fn told_to_stop() -> Result<impl Future<Output = ()>, Failure> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
-    };
-    server.run(stop).await.map_err(failure)
+    })
 }
 
 /// Opens a server, and leaves its address and host key in `home`.

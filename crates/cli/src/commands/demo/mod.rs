@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use domesday_client::Home;
 use domesday_schema::pb;
 use domesday_server::Config;
+use serde_json::json;
 use tokio::sync::oneshot;
 
 use super::serve;
@@ -28,9 +29,10 @@ and in another:
     domesday cast Morwen \"Grave Light\" --dice 2 --defaults
     domesday replay 3
 
+`domesday demo --open` leaves this story's table open for a browser.
 From a checkout, `cargo install --locked --path crates/cli` puts `domesday` on your path.";
 
-pub async fn run(app: &mut App) -> Done {
+pub async fn run(app: &mut App, open: bool) -> Done {
     let folder = tempfile::tempdir()?;
     let mut stage = Stage { folder: folder.path().to_owned(), out: &mut app.out };
     let server = serve::open(&stage.home("GM"), Config::new(folder.path().join("server")), "127.0.0.1:0").await?;
@@ -40,11 +42,14 @@ pub async fn run(app: &mut App) -> Done {
     ))?;
     let (stop, stopped) = oneshot::channel::<()>();
     let serving = tokio::spawn(server.run(async { drop(stopped.await) }));
-    let told = story::tell(&mut stage).await;
+    let mut told = story::tell(&mut stage).await;
+    if open && told.is_ok() {
+        told = stage.keep_open().await;
+    }
     drop(stop);
     serving.await.map_err(std::io::Error::other)?.map_err(serve::failure)?;
     told?;
-    if stage.out.json { Ok(()) } else { stage.out.line(format_args!("\n{NEXT}")) }
+    if stage.out.json || open { Ok(()) } else { stage.out.line(format_args!("\n{NEXT}")) }
 }
 
 /// Where the story is played. Each person has a home of their own, as they would on their own machine.
@@ -96,13 +101,31 @@ impl Stage<'_> {
         }
     }
 
-    /// Seats a player by the GM's invitation.
-    async fn seat(&mut self, player: &str) -> Done {
+    /// The GM's invitation to a member, as a link.
+    async fn invite(&self, member: &str) -> Result<String, Failure> {
         let mut seat = self.home("GM").client(None)?.seat().await?;
         let invited =
-            seat.execute(&pb::Command::of(pb::Invite { member: player.to_owned(), ..Default::default() })).await?;
+            seat.execute(&pb::Command::of(pb::Invite { member: member.to_owned(), ..Default::default() })).await?;
         seat.close().await?;
-        self.types(player, &format!("join '{}'", invited.link.unwrap_or_default())).await
+        Ok(invited.link.unwrap_or_default())
+    }
+
+    /// Seats a player by the GM's invitation.
+    async fn seat(&mut self, player: &str) -> Done {
+        self.types(player, &format!("join '{}'", self.invite(player).await?)).await
+    }
+
+    /// Hands the table over to browsers, until it is told to stop.
+    async fn keep_open(&mut self) -> Done {
+        let stop = serve::told_to_stop()?;
+        self.narrate("The table stays open until Ctrl-C, and then its folder is deleted. Open the first link in a browser, and the second in a private window to sit across from yourself.")?;
+        for member in ["GM", "Alice"] {
+            let link = self.invite(member).await?;
+            self.out.say(&json!({ "member": member, "link": link }), &format!("{member}: {link}"))?;
+        }
+        self.out.flush()?;
+        stop.await;
+        Ok(())
     }
 
     /// The index of the last entry.

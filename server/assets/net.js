@@ -1,0 +1,61 @@
+// Calls to the server, and the markup that it answers with.
+
+/** The server said no. */
+export class Refused extends Error {
+  /** @param {Element} fault */
+  constructor(fault) {
+    super(fault.textContent ?? "");
+    this.fault = fault;
+    this.reason = fault.getAttribute("data-reason");
+  }
+}
+
+/** @param {string} html From the server, which escapes all that users wrote. */
+export const parse = (html) => new DOMParser().parseFromString(html, "text/html").body;
+
+/**
+ * Gets, or posts if there is a body.
+ * @param {string} url
+ * @param {object} [body]
+ */
+export async function call(url, body) {
+  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(url, { ...(body && post), signal: AbortSignal.timeout(30_000) }).catch(() => undefined);
+  if (response?.ok) return response;
+  if (response?.status === 413) throw new Error("That is too large for one command. Keep it under 1 MiB.");
+  const fault = response && parse(await response.text()).querySelector(".fault");
+  throw fault ? new Refused(fault) : new Error("The server did not answer. Try again: nothing will happen twice.");
+}
+
+/**
+ * @param {string} text
+ * @param {string} kind Its class.
+ */
+export const remark = (text, kind) =>
+  Object.assign(document.createElement("p"), { textContent: text, className: kind });
+
+/** @param {unknown} error */
+export function explain(error) {
+  return error instanceof Refused ? error.fault : remark(error instanceof Error ? error.message : `${error}`, "fault");
+}
+
+/**
+ * Wraps slow work so that calls never overlap, and of those that wait only the last is made.
+ * @param {() => Promise<void>} work
+ */
+export function latest(work) {
+  let [busy, again] = [false, false];
+  return async () => {
+    again = true;
+    if (busy) return;
+    busy = true;
+    try {
+      while (again) {
+        again = false;
+        await work();
+      }
+    } finally {
+      busy = false;
+    }
+  };
+}

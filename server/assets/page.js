@@ -1,0 +1,50 @@
+// What each thing that a person does on the page leads to.
+
+import { knock } from "./door.js";
+import { preview, send } from "./forms.js";
+import { follow, older, refresh } from "./live.js";
+import { latest } from "./net.js";
+
+const foresee = latest(preview);
+
+document.addEventListener("submit", (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const { door, verb } = form.dataset;
+  if (door || verb) event.preventDefault();
+  if (door) knock(door, Object.fromEntries(new FormData(form)), form.querySelector(".result"));
+  if (verb) send(form, event.submitter);
+});
+
+document.addEventListener("click", (event) => {
+  const target = /** @type {HTMLElement} */ (event.target);
+  // By a double click's second half, another button may stand under the pointer.
+  if (event.detail > 1 && target.closest("form button")) event.preventDefault();
+  if (target.dataset.copy) {
+    navigator.clipboard.writeText(target.dataset.copy).then(() => target.replaceChildren("Copied"));
+  } else if (target instanceof HTMLAnchorElement && target.matches("#older a")) {
+    event.preventDefault();
+    older(target);
+  }
+});
+
+document.addEventListener("input", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  if (input.matches("#moment input:valid") && input.value) {
+    for (const twin of document.querySelectorAll("#moment input")) Object.assign(twin, { value: input.value });
+    history.replaceState(null, "", input.value === input.max ? location.pathname : `?at=${input.value}`);
+    refresh();
+  } else if (input.form?.dataset.verb) {
+    Object.assign(input.form.dataset, { touched: "yes", sent: "" });
+    foresee();
+  }
+});
+
+if (document.body.dataset.base) {
+  document.addEventListener("toggle", foresee, true);
+  document.addEventListener("refreshed", foresee);
+  document.addEventListener("visibilitychange", follow);
+  follow();
+  foresee();
+} else if (location.pathname === "/host") {
+  knock("/host", {}, document.getElementById("hosted"));
+}

@@ -1,0 +1,177 @@
+// Giving commands with verified dice, as client/src/seat.rs does. All of a browser's tabs share one turn and one lock.
+
+import { fault, hmac } from "./fair.js";
+import { call, Refused } from "./net.js";
+import { fromHex, readEntry } from "./wire.js";
+
+/**
+ * @import { Entry } from "./wire.js"
+ * @typedef {{ entry: string, html: string }} Reply
+ * @typedef {{ html: string, checked?: string, warning?: string }} Shown An entry, and what this device makes of it.
+ * @typedef {object} Turn
+ * @property {number} counter Of the seat's next entry.
+ * @property {string} commitment From the seat's latest entry, the only place that one ever comes from.
+ * @property {number} latest That entry's index.
+ * @property {string} [pending] A command that was sent and has had no answer.
+ * @property {{ form: string, at: number }} [last] The latest press that made an entry.
+ */
+
+/** The same form, sent again this soon after its entry, is the same press. */
+const DOUBLE_MILLIS = 700;
+
+/** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
+const settled = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+
+/** @type {Promise<IDBDatabase> | undefined} */
+let database;
+
+/**
+ * Reads what the browser keeps under a key, or replaces it.
+ * @param {string} key
+ * @param {unknown} [value]
+ */
+async function kept(key, value) {
+  if (!isSecureContext) throw new Error("Verified dice need an https:// address. Ask the host for one.");
+  if (!database) {
+    const opening = indexedDB.open("domesday");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("kept");
+    database = settled(opening);
+  }
+  const transaction = (await database).transaction("kept", value ? "readwrite" : "readonly");
+  if (!value) return settled(transaction.objectStore("kept").get(key));
+  transaction.objectStore("kept").put(value, key);
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve(value);
+    transaction.onabort = () => reject(transaction.error);
+  });
+}
+
+/**
+ * An HMAC under the device's secret, which not even this script can read.
+ * @param {import("./wire.js").Bytes} bytes
+ */
+export async function sign(bytes) {
+  const fresh = () => crypto.subtle.generateKey({ name: "HMAC", hash: "SHA-256", length: 256 }, false, ["sign"]);
+  const first = async () => (await kept("secret")) ?? kept("secret", await fresh());
+  return hmac((await kept("secret")) ?? (await navigator.locks.request("secret", first)), bytes);
+}
+
+/**
+ * Takes a seat's next commitment from its latest entry.
+ * @param {string} base
+ * @param {Entry} entry
+ * @returns {Promise<Turn>}
+ */
+export function advance(base, entry) {
+  const turn = { counter: entry.counter + 1, commitment: entry.nextCommitment, latest: entry.index };
+  return kept(`${base}/${entry.seat}`, turn);
+}
+
+/**
+ * Gives the command of a form once, and shows each entry of the seat's that the player has not seen, its own last.
+ * @param {string} base The campaign's path.
+ * @param {number} seat
+ * @param {object} filled
+ * @param {(shown: Shown) => void} show
+ */
+export async function give(base, seat, filled, show) {
+  const [pressed, form, key] = [
+    Date.now(),
+    await sign(new TextEncoder().encode(JSON.stringify(filled))),
+    `${base}/${seat}`,
+  ];
+  /** @type {(path: string, body?: object) => Promise<Reply & { command: string }>} */
+  const ask = async (path, body) => (await call(base + path, body)).json();
+
+  await navigator.locks.request(key, async () => {
+    /** @type {Turn} */
+    let turn = (await kept(key)) ?? (await advance(base, readEntry((await ask("/seat")).entry)));
+    const { last } = turn;
+    if (last?.form === form && pressed < last.at + DOUBLE_MILLIS && last.at <= Date.now()) return;
+    const { command } = await ask("/compose", filled);
+
+    /** Shows the seat's entries that no reply brought, and tells whether there were any. */
+    const catchUp = async () => {
+      for (let moved = false; ; moved = true) {
+        const reply = await ask(`/seat?counter=${turn.counter}`).catch(unless("NOT_FOUND"));
+        if (!reply) return moved;
+        const [entry, wrong] = await check(base, seat, turn, reply, turn.pending);
+        const warning = wrong
+          ? `Entry ${entry.index} is in your seat's name, but ${wrong}. Tell the table.`
+          : `Entry ${entry.index} came from an earlier press, whose answer was lost.`;
+        show({ html: reply.html, warning });
+        turn = await advance(base, entry);
+      }
+    };
+
+    if (turn.pending && turn.pending !== command) await catchUp();
+    for (;;) {
+      const { counter, commitment } = turn;
+      await kept(key, { ...turn, pending: command });
+      const stake = { command, counter, commitment, nonce: await sign(fromHex(commitment)) };
+      const reply = await ask("/execute", stake).catch(unless("STALE_COMMITMENT"));
+      if (reply) {
+        const [entry, wrong] = await check(base, seat, turn, reply, command);
+        await kept(key, { ...(await advance(base, entry)), last: { form, at: Date.now() } });
+        const warning = wrong && `Entry ${entry.index} ${wrong}. Tell the table.`;
+        return show({ html: reply.html, checked: vouch(entry), warning });
+      }
+      if (!(await catchUp())) throw await restart(base, seat, turn, await ask("/seat", {}));
+    }
+  });
+}
+
+/** @param {string} reason A refusal that is an answer in itself. */
+const unless = (reason) => (/** @type {unknown} */ error) => {
+  if (!(error instanceof Refused && error.reason === reason)) throw error;
+};
+
+/**
+ * @param {string} base
+ * @param {number} seat
+ * @param {Turn} turn
+ * @param {Reply} reply
+ * @param {string | undefined} command
+ * @returns {Promise<[Entry, string | undefined]>} The entry, and what is wrong with it.
+ */
+async function check(base, seat, turn, reply, command) {
+  const entry = readEntry(reply.entry);
+  if (entry.seat !== seat || entry.counter !== turn.counter || entry.index <= turn.latest) {
+    throw new Error(`The host answered with entry ${entry.index}, which is not this seat's next. Tell the table.`);
+  }
+  if (!command) return [entry, "this browser did not send it"];
+  const { commitment } = turn;
+  const campaign = base.slice("/c/".length);
+  return [entry, await fault(entry, { campaign, commitment, command, nonce: await sign(fromHex(commitment)) })];
+}
+
+/** @param {Entry} entry */
+function vouch({ part, dice }) {
+  if (!part.length) return "This entry is blind, so this browser could not check its dice.";
+  return dice.length
+    ? `This browser checked the seed, the command and ${dice.length > 1 ? `all ${dice.length} dice` : "the die"}.`
+    : "";
+}
+
+/**
+ * The host refuses the commitment that it made. Only a diceless entry that all can see may give the seat a new one.
+ * @param {string} base
+ * @param {number} seat
+ * @param {Turn} turn
+ * @param {Reply} reply
+ */
+async function restart(base, seat, turn, reply) {
+  const entry = readEntry(reply.entry);
+  if (entry.seat !== seat || entry.label !== 0 || entry.nextCommitment === turn.commitment) {
+    return new Error(`The host refuses the dice that it promised in entry ${turn.latest}. Tell the table.`);
+  }
+  await advance(base, entry);
+  return new Error(
+    `The host started this seat's dice afresh in entry ${entry.index}, as it must after a restore. ` +
+      `Your last entry was ${turn.latest}: see that it is still in the ledger, then press again.`,
+  );
+}

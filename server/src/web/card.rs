@@ -1,0 +1,106 @@
+//! One entry as a page shows it, with its dice drawn.
+
+use domesday_ledger::Entry;
+use domesday_ledger::account::{Account, Line};
+use domesday_rules::glance::Omen;
+use domesday_schema::pb;
+use maud::{Markup, html};
+
+use super::layout::capital;
+use super::rules;
+use super::visit::View;
+
+/// How much of an entry to show.
+#[derive(Clone, Copy)]
+struct Room {
+    lines: usize,
+    dice: usize,
+    letters: usize,
+}
+
+/// So that no entry can make the feed heavy.
+const BRIEF: Room = Room { lines: 12, dice: 24, letters: 400 };
+const WHOLE: Room = Room { lines: usize::MAX, dice: usize::MAX, letters: usize::MAX };
+
+/// An entry among others.
+pub(super) fn brief(view: &View<'_>, entry: &Entry) -> Markup {
+    let account = Account::of(entry, view.campaign);
+    card(view, &account, account.main_lines().collect(), BRIEF)
+}
+
+/// An entry on its own page, bookkeeping and all.
+pub(super) fn whole(view: &View<'_>, account: &Account<'_>) -> Markup {
+    card(view, account, account.lines.iter().collect(), WHOLE)
+}
+
+fn card(view: &View<'_>, account: &Account<'_>, lines: Vec<&Line<'_>>, room: Room) -> Markup {
+    let omens: Vec<_> = lines.iter().map(|line| Omen::of(line.event)).collect();
+    let matched: Vec<u32> = omens
+        .iter()
+        .flat_map(|omen| if let Some(Omen::Match(faces)) = omen { &faces[..] } else { &[] })
+        .copied()
+        .collect();
+    let dire = omens.contains(&Some(Omen::Mishap));
+    let page = format!("{}/entries/{}", view.base, account.index);
+    html! {
+        article.entry.dire[dire].undone[account.marks.contains(&"undone")] data-index=(account.index) {
+            a.number.long[account.index > 9999] href=(page) aria-label={ "Entry " (account.index) } { (account.index) }
+            header {
+                (headline(account.command.as_deref(), room))
+                p.byline {
+                    span { (account.author) }
+                    @if let Some(time) = account.game_time { span { (time) } }
+                    @for word in account.dice.iter().chain(&account.marks) {
+                        b.stamp.verified[*word == "verified"] { (word) }
+                    }
+                }
+            }
+            @if !lines.is_empty() {
+                ul { @for (line, omen) in lines.iter().zip(&omens).take(room.lines) { (event(line, omen.as_ref(), &matched, room)) } }
+            }
+            @if lines.len() > room.lines { a.more href=(page) { "and " (lines.len() - room.lines) " more lines" } }
+            @for text in &account.prose { blockquote { (clipped(text, room)) } }
+        }
+    }
+}
+
+fn headline(command: Option<&str>, room: Room) -> Markup {
+    let Some(command) = command else { return html! { p.command.sealed { "Sealed" } } };
+    let command = clipped(command, room);
+    let (deed, options) = command.split_at(command.find(" --").unwrap_or(command.len()));
+    html! { p.command { (capital(deed)) @if !options.is_empty() { small { (options) } } } }
+}
+
+fn event(line: &Line<'_>, omen: Option<&Omen>, matched: &[u32], room: Room) -> Markup {
+    html! {
+        li.mishap[omen == Some(&Omen::Mishap)].match[matches!(omen, Some(Omen::Match(_)))] {
+            @match line.event.roll() {
+                Some(roll) => (dice(roll, if omen == Some(&Omen::Pool) { matched } else { &[] }, room)),
+                None => span { (clipped(&line.text, room)) },
+            }
+            (rules::link(&line.event.rule))
+        }
+    }
+}
+
+fn dice(roll: &pb::Roll, matched: &[u32], room: Room) -> Markup {
+    html! {
+        span.roll {
+            @for face in roll.faces.iter().take(room.dice) { (die(roll.sides, *face, matched.contains(face))) }
+            @if roll.faces.len() > room.dice { "… " }
+            i { (roll.faces.len()) "d" (roll.sides) " for " (clipped(&roll.purpose, room)) }
+        }
+    }
+}
+
+/// The stylesheet gives a die its shape, and a d6 its pips.
+pub(super) fn die(sides: u32, face: u32, matched: bool) -> Markup {
+    html! {
+        b class={ "die d" (sides) @if sides == 6 { " f" (face) } @if matched { " alike" } } { (face) }
+        " "
+    }
+}
+
+fn clipped(text: &str, room: Room) -> String {
+    text.char_indices().nth(room.letters).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -1,0 +1,105 @@
+//! A request that failed, as a page. The scripts show its `.fault` in place.
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use domesday_engine::Error;
+use domesday_rules::Refusal;
+use domesday_verbs::Misuse;
+use maud::{Markup, Render, html};
+use tonic::Code;
+use tonic_types::StatusExt;
+
+use super::layout::{self, sentence};
+use super::rules;
+
+pub(super) struct Fault {
+    status: StatusCode,
+    /// What the API calls it, such as `STALE_COMMITMENT`.
+    reason: String,
+    rule: String,
+    message: String,
+    hint: String,
+}
+
+impl Fault {
+    fn new(status: StatusCode, reason: &str, message: &str, hint: &str) -> Self {
+        Self {
+            status,
+            reason: reason.to_owned(),
+            rule: String::new(),
+            message: message.to_owned(),
+            hint: hint.to_owned(),
+        }
+    }
+
+    pub fn missing(message: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "NOT_FOUND", message, "check the address")
+    }
+
+    pub fn forbidden(message: &str, hint: &str) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "FORBIDDEN", message, hint)
+    }
+
+    pub fn unseated() -> Self {
+        let hint = "open the invitation that your GM sent you, or ask for a new one";
+        Self::new(StatusCode::FORBIDDEN, "NO_SEAT", "this browser has no seat at that table", hint)
+    }
+}
+
+/// The API already says what a client may be told of each error.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::NoSeat) {
+            return Self::unseated();
+        }
+        let told = crate::grpc::status(error);
+        let status = match told.code() {
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::Unauthenticated | Code::PermissionDenied => StatusCode::FORBIDDEN,
+            Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
+            Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        let (reason, mut details) =
+            told.get_details_error_info().map(|info| (info.reason, info.metadata)).unwrap_or_default();
+        let mut detail = |key| details.remove(key).unwrap_or_default();
+        Self { status, reason, rule: detail("rule"), message: told.message().to_owned(), hint: detail("hint") }
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(refusal: Refusal) -> Self {
+        Error::from(refusal).into()
+    }
+}
+
+impl From<domesday_ledger::Error> for Fault {
+    fn from(error: domesday_ledger::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<Misuse> for Fault {
+    fn from(misuse: Misuse) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "MISUSE", &misuse.message, &misuse.hint)
+    }
+}
+
+impl Render for Fault {
+    fn render(&self) -> Markup {
+        html! {
+            .fault data-reason=(self.reason) {
+                p { strong { (sentence(&self.message)) } " " (rules::link(&self.rule)) }
+                @if !self.hint.is_empty() { p { (sentence(&self.hint)) } }
+            }
+        }
+    }
+}
+
+impl IntoResponse for Fault {
+    fn into_response(self) -> Response {
+        let page = layout::outside("Not in the book", html! { (self) p { a href="/" { "Your tables" } } });
+        (self.status, page).into_response()
+    }
+}

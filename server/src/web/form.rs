@@ -1,0 +1,200 @@
+//! A command's form, made from its descriptor. The script posts its fields to `play`.
+
+use domesday_rules::SystemId;
+use domesday_schema::pb::{Character, Configure};
+use domesday_schema::reflect;
+use domesday_verbs::{Flag, Form, envelope, verb};
+use maud::{Markup, html};
+use prost_reflect::Kind;
+
+use super::layout::{label, sentence};
+use super::visit::View;
+
+/// Up to this many values are buttons; more are a list.
+const CHIPS: usize = 9;
+/// A field suggests no more names than this. Any other can still be typed.
+const SUGGESTED: usize = 100;
+
+/// Flags to put up front, each with the values to pick from.
+type Asks = [(&'static str, Vec<String>)];
+
+/// One command, ready to fill in.
+pub(super) struct Blank<'a> {
+    pub view: &'a View<'a>,
+    pub form: &'static Form,
+    /// Whom it is for, if that is settled.
+    pub character: Option<&'a Character>,
+}
+
+impl<'a> Blank<'a> {
+    pub fn of(view: &'a View<'a>, name: &str, character: Option<&'a Character>) -> Option<Self> {
+        let form = verb(name)?.form_for(character.map(|own| SystemId::of(own).name())).ok()?;
+        Some(Self { view, form, character })
+    }
+
+    /// The command behind a button, with only what it usually needs up front.
+    pub fn shortcut(&self, asks: &Asks, is_main: bool) -> Markup {
+        let (front, rest): (Vec<_>, Vec<_>) = self
+            .flags()
+            .into_iter()
+            .partition(|flag| self.is_positional(flag) || asks.iter().any(|(name, _)| *name == flag.name));
+        let among = |flag: &Flag| asks.iter().find(|(name, _)| *name == flag.name).map_or(&[][..], |(_, among)| among);
+        let whole = self.view.form_for(self.name());
+        let fields = html! {
+            @for flag in &front { (self.field(flag, among(flag))) }
+            .preview aria-live="polite" {}
+            .buttons {
+                button.main { (label(self.name())) }
+                @if is_main || self.name() == "roll" {
+                    @for flag in envelope().iter().filter(|flag| ["secret", "blind"].contains(&&*flag.name)) {
+                        label.switch title=(flag.about()) { input type="checkbox" name=(flag.name) value="yes"; (label(&flag.name)) }
+                    }
+                }
+                @if !is_main { a href={ (whole) @if let Some(own) = self.character { "?character=" (own.id) } } { "More options" } }
+            }
+            @if is_main {
+                details.options {
+                    summary { "More options" }
+                    .fields { @for flag in rest.iter().chain(&self.envelope(&["secret", "blind"])) { (self.field(flag, &[])) } }
+                }
+            }
+        };
+        html! {
+            details id={ "to-" (self.id()) } name="shortcut" open[is_main] { summary { (label(self.name())) } (self.around(fields)) }
+        }
+    }
+
+    /// The command with every flag.
+    pub fn whole(&self) -> Markup {
+        self.around(html! {
+            .fields {
+                @for flag in &self.flags() { (self.field(flag, &[])) }
+                @if self.form.options.file {
+                    label.field {
+                        span { "From a file" }
+                        input type="file" accept=".csv,.tsv,.txt,.toml";
+                        small { "A spreadsheet saved as CSV, or TOML. What you fill in here comes after it." }
+                    }
+                }
+            }
+            details.options {
+                summary { "Secrecy, remarks and real dice" }
+                .fields { @for flag in &self.envelope(&[]) { (self.field(flag, &[])) } }
+            }
+            .preview aria-live="polite" {}
+            .buttons { button.main { (label(self.name())) } }
+        })
+    }
+
+    fn around(&self, fields: Markup) -> Markup {
+        let named = self.character.filter(|_| self.form.flags().iter().any(|flag| flag.name == "character"));
+        let system = self.character.map(|own| SystemId::of(own).name()).or(self.form.system.as_deref());
+        html! {
+            form id=(self.id()) data-verb=(self.name()) data-system=[system] autocomplete="off" {
+                @if let Some(own) = named { input type="hidden" name="character" value=(own.name); }
+                (fields)
+                .result role="status" {}
+            }
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        &self.form.options.name
+    }
+
+    fn id(&self) -> String {
+        self.name().replace(' ', "-")
+    }
+
+    fn is_positional(&self, flag: &Flag) -> bool {
+        self.form.positional().any(|(name, _)| name == flag.name)
+    }
+
+    /// Its own flags, the positional ones first.
+    fn flags(&self) -> Vec<Flag> {
+        let mut flags = self.form.flags();
+        flags.retain(|flag| flag.name != "character" || self.character.is_none());
+        flags.sort_by_key(|flag| self.form.positional().position(|(name, _)| name == flag.name).unwrap_or(usize::MAX));
+        flags
+    }
+
+    fn envelope(&self, without: &[&str]) -> Vec<Flag> {
+        let allowed = |flag: &Flag| flag.name != "faces" || self.view.campaign.settings().table_dice();
+        envelope().into_iter().filter(|flag| allowed(flag) && !without.contains(&&*flag.name)).collect()
+    }
+
+    fn field(&self, flag: &Flag, among: &[String]) -> Markup {
+        let name = &flag.name;
+        // A file may bring what the form leaves out.
+        let required = !self.form.options.file && self.form.positional().any(|own| own == (name, true));
+        let choices = if flag.field.is_list() { Vec::new() } else { flag.choices() };
+        let among = if among.is_empty() && required { &choices } else { among };
+        html! {
+            @if flag.is_switch() {
+                label.field.switch { input type="checkbox" name=(name) value="yes"; span { (label(name)) } small { (sentence(flag.about())) } }
+            } @else if (1..=CHIPS).contains(&among.len()) {
+                fieldset.chips {
+                    legend { (label(name)) }
+                    @for (place, value) in among.iter().enumerate() {
+                        label { input type="radio" name=(name) value=(value) checked[place == 0]; span { (value) } }
+                    }
+                }
+            } @else {
+                label.field {
+                    span { (label(name)) }
+                    @if !among.is_empty() {
+                        select name=(name) { @for value in among { option { (value) } } }
+                    } @else if !choices.is_empty() {
+                        select name=(name) { option value="" { (self.unchanged(flag)) } @for value in &choices { option { (value) } } }
+                    } @else {
+                        (self.typed(flag, required))
+                    }
+                    small { (sentence(flag.about())) @if takes_lines(flag) { " One to a line." } }
+                }
+            }
+        }
+    }
+
+    fn typed(&self, flag: &Flag, required: bool) -> Markup {
+        let (name, names) = (&flag.name, self.suggestions(flag));
+        let list = (!names.is_empty()).then(|| format!("{}-{name}", self.id()));
+        let counts = matches!(flag.field.kind(), Kind::Uint32 | Kind::Uint64) && !flag.field.is_list();
+        let standing = Some(self.unchanged(flag)).filter(|value| !value.is_empty());
+        html! {
+            @if takes_lines(flag) || (reflect::is_prose(&flag.field) && name != "expression") {
+                textarea name=(name) rows="2" required[required] {}
+            } @else {
+                input name=(name) required[required] inputmode=[counts.then_some("numeric")] list=[&list] placeholder=[standing];
+                @if let Some(list) = &list { datalist id=(list) { @for name in names { option value=(name) {} } } }
+            }
+        }
+    }
+
+    /// What a setting stays at if its field is left empty.
+    fn unchanged(&self, flag: &Flag) -> String {
+        if self.form.message != reflect::descriptor::<Configure>() {
+            return String::new();
+        }
+        flag.values(&reflect::dynamic(&Configure { settings: Some(self.view.campaign.settings().clone()) })).join(", ")
+    }
+
+    /// The names that a flag of this name usually takes, in any system.
+    fn suggestions(&self, flag: &Flag) -> Vec<&'a str> {
+        let (campaign, own) = (self.view.campaign, self.character.into_iter());
+        let names: Box<dyn Iterator<Item = &str>> = match &*flag.name {
+            "character" | "to" | "target" => Box::new(campaign.characters().map(|own| &*own.name)),
+            "member" | "owner" => Box::new(campaign.members().iter().filter(|own| !own.removed).map(|own| &*own.name)),
+            "table" => Box::new(campaign.table_names()),
+            "spell" => Box::new(own.flat_map(|own| &own.spells).map(|own| &*own.name)),
+            "item" => Box::new(own.flat_map(|own| &own.items).map(|own| &*own.name)),
+            "condition" => Box::new(own.flat_map(|own| &own.conditions).map(|own| &*own.name)),
+            _ => return Vec::new(),
+        };
+        names.take(SUGGESTED).collect()
+    }
+}
+
+/// Whether the flag is given once for each line of its field. A list of numbers or words takes commas instead.
+pub(super) fn takes_lines(flag: &Flag) -> bool {
+    flag.field.is_list() && matches!(flag.field.kind(), Kind::String | Kind::Message(_))
+}

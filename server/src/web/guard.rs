@@ -1,0 +1,67 @@
+//! Who may talk to the page, and what a browser may do with its answers.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::uri::{Authority, Uri};
+use axum::http::{HeaderValue, Method, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::Fault;
+use crate::Hall;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub(super) async fn admit(State(hall): State<Arc<Hall>>, request: Request, next: Next) -> Response {
+    harden(match check(&request, &hall.front.public_url) {
+        Ok(()) => next.run(request).await,
+        Err(fault) => fault.into_response(),
+    })
+}
+
+pub(super) fn harden(mut response: Response) -> Response {
+    for (name, value) in [
+        ("content-security-policy", POLICY),
+        ("x-content-type-options", "nosniff"),
+        ("referrer-policy", "same-origin"),
+        ("cross-origin-opener-policy", "same-origin"),
+        ("cross-origin-resource-policy", "same-origin"),
+        ("cache-control", "no-store"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn check(request: &Request, public_url: &str) -> Result<(), Fault> {
+    let text = |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+    let authority_of = |url: &str| url.parse::<Uri>().ok()?.into_parts().authority;
+    let public = authority_of(public_url);
+    let asked = request.uri().authority().cloned().or_else(|| text(header::HOST.as_str())?.parse().ok());
+    let Some(asked) = asked.filter(|asked| is_ours(asked, public.as_ref())) else {
+        let hint = "use the address in your invitation; the host sets it with `serve --public-url`";
+        return Err(Fault::forbidden("this server does not go by that name", hint));
+    };
+    let reads = matches!(*request.method(), Method::GET | Method::HEAD);
+    let welcome = match text(header::ORIGIN.as_str()) {
+        // A proxy may put its own name for this server in place of the public one.
+        Some(origin) => authority_of(origin).is_some_and(|origin| origin == asked || Some(origin) == public),
+        // Another site may link here, and may do nothing else.
+        None if matches!(text("sec-fetch-site"), Some("cross-site" | "same-site")) => {
+            reads && text("sec-fetch-dest") == Some("document")
+        }
+        None => reads,
+    };
+    welcome.then_some(()).ok_or_else(|| Fault::forbidden("the request came from another site", "open the page itself"))
+}
+
+/// Anyone can point a name of their own at this address (DNS rebinding), but not a number or `localhost`.
+fn is_ours(asked: &Authority, public: Option<&Authority>) -> bool {
+    let host = asked.host();
+    host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+        || host.eq_ignore_ascii_case("localhost")
+        || public.is_some_and(|public| public.host().eq_ignore_ascii_case(host))
+}

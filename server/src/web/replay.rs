@@ -1,0 +1,120 @@
+//! An entry's own page: its replay, step by step.
+
+use axum::extract::Path;
+use domesday_ledger::account::Account;
+use domesday_ledger::replay::{Draw, Replay, SheetChange};
+use domesday_ledger::{Rulebook, Verdict};
+use domesday_rules::pages;
+use maud::{Markup, html};
+
+use super::layout::{self, Tab, sentence};
+use super::visit::{View, Visit};
+use super::{Page, card};
+
+/// Past this many, only the dice that differ are listed.
+const DICE_LISTED: usize = 60;
+
+pub(super) async fn page(visit: Visit, Path((_, index)): Path<(String, u64)>) -> Page {
+    visit
+        .look(move |view| {
+            view.reader.require(index)?;
+            let replay = Replay::of(view.reader, index, &Rulebook::CURRENT)?;
+            Ok(layout::inside(view, Tab::Ledger, &format!("Entry {index}"), replayed(view, &replay)))
+        })
+        .await
+}
+
+fn replayed(view: &View<'_>, replay: &Replay) -> Markup {
+    let account = Account::of(&replay.entry, view.campaign);
+    let index = account.index;
+    let fired: Vec<_> =
+        pages::all().filter(|page| account.lines.iter().any(|line| line.event.rule == page.id)).collect();
+    let may_reveal = replay.entry.sealed.is_some() && !view.campaign.is_revealed(index) && view.plays();
+    html! {
+        .narrow #replay data-live {
+            .heading {
+                h1 { "Entry " (index) }
+                nav.turn aria-label="Entries" {
+                    @if index > 0 { a rel="prev" href=(index - 1) { "← Earlier" } }
+                    @if index + 1 < view.campaign.size() { a rel="next" href=(index + 1) { "Later →" } }
+                }
+            }
+            p.byline { span { "Written " time datetime=(account.time) { (account.time.replace('T', " ").replace('Z', " UTC")) } } }
+            .entries { (card::whole(view, &account)) }
+            @if may_reveal {
+                form data-verb="reveal" {
+                    .buttons { button name="entry" value=(index) { "Reveal it to everyone" } }
+                    .result role="status" {}
+                }
+            }
+            (verdict(&replay.verdict, index))
+            @if account.dice.is_some() { (dice(replay)) }
+            @for sheet in &replay.sheets { (changes(sheet)) }
+            @if !fired.is_empty() {
+                h2 { "The rules that fired" }
+                ul.index.rules { @for page in fired { li { a href={ "/rules/" (page.id) } { (page.title) } span { (page.id) } } } }
+            }
+        }
+    }
+}
+
+fn verdict(verdict: &Verdict, index: u64) -> Markup {
+    html! {
+        .verdict.good[*verdict == Verdict::Matches].bad[matches!(verdict, Verdict::Differs(_))] {
+            p { strong { "The replay " (verdict.name()) "." } @if let Some(reason) = verdict.reason() { " " (sentence(reason)) } }
+            p {
+                "That is the host's own replay, from the entries before this one. For one that takes nobody's word, run "
+                code { "domesday replay " (index) } " on your own machine."
+            }
+        }
+    }
+}
+
+fn dice(replay: &Replay) -> Markup {
+    let draws = replay.source.as_ref().map_or(&[][..], |source| &source.draws);
+    let listed = draws.iter().enumerate().filter(|(place, draw)| *place < DICE_LISTED || draw.face() != draw.written);
+    html! {
+        h2 { "Where the dice came from" }
+        @for step in replay.explanation() { p.step { (step) } }
+        @if !draws.is_empty() {
+            table.draws {
+                thead { tr { th { "For" } th { "Number" } th { "Leaves" } th { "Face" } } }
+                tbody {
+                    @for (_, draw @ Draw { purpose, sides, number, written }) in listed {
+                        tr {
+                            td { (purpose) }
+                            td { (number) " ÷ " (sides) }
+                            td { (number % sides) }
+                            td { (card::die(*sides, draw.face(), false)) @if draw.face() != *written { strong { "but the ledger says " (written) } } }
+                        }
+                    }
+                }
+            }
+            p.aside {
+                "A face is what the division leaves, plus 1."
+                @if draws.len() > DICE_LISTED { " The other " (draws.len() - DICE_LISTED) " dice were checked in the same way." }
+            }
+        }
+    }
+}
+
+fn changes(sheet: &SheetChange) -> Markup {
+    let changed: Vec<_> = sheet.lines.iter().filter(|line| line.before != line.after).collect();
+    html! {
+        h2 { "What it did to " (sheet.name) }
+        @if changed.is_empty() { p { "Nothing on the sheet changed." } } @else {
+            table {
+                thead { tr { th { "Line" } th { "Before" } th { "After" } } }
+                tbody {
+                    @for line in changed {
+                        tr {
+                            th scope="row" { (line.label) }
+                            td.before { (line.before.as_deref().unwrap_or("—")) }
+                            td { (line.after.as_deref().unwrap_or("gone")) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The text of each rule. It is the same for every campaign, so it needs no seat.
+
+use axum::extract::Path;
+use domesday_rules::pages;
+use maud::{Markup, PreEscaped, html};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::{Fault, Page, layout};
+
+/// A rule's id as a link to its text. Outside the rules of play an event has none.
+pub(super) fn link(id: &str) -> Markup {
+    html! { @if !id.is_empty() { a.rule href={ "/rules/" (id) } { (id) } } }
+}
+
+pub(super) async fn index() -> Markup {
+    let all: Vec<_> = pages::all().collect();
+    let content = html! {
+        @for book in all.chunk_by(|a, b| a.book == b.book) {
+            h2 { (book[0].book) }
+            ul.index.rules { @for page in book { li { a href={ "/rules/" (page.id) } { (page.title) } span { (page.id) } } } }
+        }
+    };
+    layout::outside("The rules", content)
+}
+
+pub(super) async fn rule(Path(id): Path<String>) -> Page {
+    let page = pages::find(&id).ok_or(Fault::missing("there is no such rule"))?;
+    // The pages link to files of the repository, which the server does not have.
+    let events = Parser::new_ext(page.text, Options::ENABLE_TABLES)
+        .filter(|event| !matches!(event, Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link)))
+        .map(|event| if let Event::InlineHtml(text) | Event::Html(text) = event { Event::Text(text) } else { event });
+    let mut text = String::new();
+    pulldown_cmark::html::push_html(&mut text, events);
+    let content = html! {
+        p.byline { span { (page.book) } span { (page.id) } }
+        .prose { (PreEscaped(text)) }
+        p { a href="/rules" { "All the rules" } }
+    };
+    Ok(layout::outside(page.title, content))
+}

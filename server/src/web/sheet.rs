@@ -1,0 +1,139 @@
+//! A character's sheet, now or after any entry, with the usual commands at hand.
+
+use axum::extract::{Path, Query};
+use domesday_ledger::survey;
+use domesday_rules::glance::{Glance, Vital};
+use domesday_rules::{Campaign, SystemId, words};
+use domesday_schema::CharacterId;
+use domesday_schema::pb::Character;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::feed::{self, Wanted};
+use super::form::Blank;
+use super::layout::{self, Tab, capital};
+use super::plot::Plot;
+use super::visit::{View, Visit};
+use super::{Fault, Page};
+
+const LATEST: usize = 6;
+
+#[derive(Deserialize)]
+pub(super) struct Moment {
+    at: Option<u64>,
+}
+
+pub(super) async fn page(
+    visit: Visit,
+    Path((_, id)): Path<(String, u32)>,
+    Query(Moment { at }): Query<Moment>,
+) -> Page {
+    visit.look(move |view| sheet(view, CharacterId(id), at)).await
+}
+
+fn sheet(view: &View<'_>, id: CharacterId, at: Option<u64>) -> Page {
+    let now = view.campaign.character(id).ok_or(Fault::missing("there is no such character"))?;
+    let last = view.campaign.size() - 1;
+    let at = at.filter(|&at| at < last);
+    let then = view.reader.campaign_at(at)?;
+    let shown = then.character(id);
+    let mut plot = Plot::default();
+    let made = survey(view.reader, last + 1, now, |sheet| plot.add(sheet))?;
+    let content = html! {
+        .spread.sheet {
+            div {
+                #standing data-live { (standing(view, now, shown, at)) }
+                #actions data-live { @if view.commands(now) && at.is_none() { (actions(view, now)) } }
+                #outcome.result role="status" {}
+                section.history aria-labelledby="decline" {
+                    h2 #decline { "The decline" }
+                    #plot data-live { (plot.draw(shown.filter(|_| at.is_some()))) }
+                    form #moment action=(view.sheet_of(now)) {
+                        label for="at" { "After entry" }
+                        input type="range" aria-label="The entry to show the sheet after" min=(made) max=(last) value=(at.unwrap_or(last));
+                        input #at type="number" name="at" min="0" max=(last) value=(at.unwrap_or(last));
+                    }
+                }
+                #sections.sections data-live { @if let Some(shown) = shown { (sections(shown, &then)) } }
+            }
+            aside aria-labelledby="latest" { h2 #latest { "At the table" } (feed::entries(view, &Wanted::default(), LATEST)?) }
+        }
+    };
+    let tab = if now.owner == view.member() { Tab::Sheet } else { Tab::Table };
+    Ok(layout::inside(view, tab, &now.name, content))
+}
+
+fn standing(view: &View<'_>, now: &Character, shown: Option<&Character>, at: Option<u64>) -> Markup {
+    html! {
+        h1 { (now.name) @if !shown.unwrap_or(now).is_alive() { " " b.stamp { (words::life(shown.unwrap_or(now).life())) } } }
+        p.byline {
+            span { (SystemId::of(now).title()) }
+            span { (view.campaign.member_name(now.owner)) }
+            @if let Some(shown) = shown { span { (shown.now()) } }
+        }
+        @if let Some(shown) = shown { (vitals(shown)) }
+        @if let Some(at) = at {
+            p.past {
+                @if shown.is_some() { "As it stood after " } @else { "Not yet in play at " }
+                a href={ (view.base) "/entries/" (at) } { "entry " (at) } ". "
+                a href=(view.sheet_of(now)) { "Back to the present" }
+            }
+        }
+    }
+}
+
+pub(super) fn vitals(character: &Character) -> Markup {
+    html! {
+        dl.vitals {
+            @for Vital { name, value, of } in Glance::of(character).vitals {
+                .spent[of.is_some() && value == 0] {
+                    dt { (name) }
+                    dd { (value) @if let Some(of) = of { small { "/" (of) } } }
+                }
+            }
+        }
+    }
+}
+
+/// A pending choice, as buttons for whoever may answer it.
+pub(super) fn choice(view: &View<'_>, character: &Character) -> Markup {
+    let Some(choice) = character.choice.as_ref().filter(|_| view.commands(character)) else { return html! {} };
+    html! {
+        form.choice data-verb="choose" {
+            input type="hidden" name="character" value=(character.name);
+            p { strong { (character.name) " must choose. " } (capital(&choice.question)) }
+            .buttons {
+                @for option in &choice.options { button.main name="answer" value=(option) { (capital(option)) } }
+                a href={ (view.form_for("choose")) "?character=" (character.id) } { "Another answer" }
+            }
+            .result role="status" {}
+        }
+    }
+}
+
+fn actions(view: &View<'_>, character: &Character) -> Markup {
+    let offered =
+        if character.is_alive() && character.choice.is_none() { Glance::of(character).shortcuts } else { vec![] };
+    html! {
+        (choice(view, character))
+        .shortcuts {
+            @for (place, shortcut) in offered.iter().enumerate() {
+                @if let Some(blank) = Blank::of(view, shortcut.verb, Some(character)) {
+                    (blank.shortcut(&shortcut.asks, place == 0))
+                }
+            }
+            a href={ (view.base) "/commands?character=" (character.id) } { "All commands" }
+        }
+    }
+}
+
+fn sections(character: &Character, campaign: &Campaign) -> Markup {
+    html! {
+        @for (place, section) in words::sheet(character, campaign).iter().enumerate() {
+            section {
+                h2 { @if place == 0 { "Particulars" } @else { (section.title) } }
+                dl.lines { @for line in &section.lines { div { dt { (line.label) } dd { (line.value) } } } }
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Who and what is at the table: members, characters, settings, random tables, and the export.
+
+use std::io::{BufWriter, Seek};
+
+use axum::body::Body;
+use axum::extract::Query;
+use axum::http::header;
+use axum::response::IntoResponse;
+use domesday_ledger::export;
+use domesday_rules::{SystemId, words};
+use domesday_schema::{pb, reflect};
+use domesday_verbs::Flag;
+use maud::{Markup, html};
+use serde::Deserialize;
+use tokio_util::io::ReaderStream;
+
+use super::layout::{self, Tab, label};
+use super::visit::{View, Visit};
+use super::{Fault, Page};
+
+pub(super) async fn page(visit: Visit) -> Page {
+    visit
+        .look(|view| {
+            let content = html! {
+                h1 { "The table" }
+                .sections.wide #table data-live {
+                    section { (members(view)) }
+                    section { (characters(view)) }
+                    section {
+                        h2 { "Your own copy" }
+                        p {
+                            "The export holds all " (view.campaign.size()) " entries, as far as you may read them. "
+                            code { "domesday verify FILE" } " checks every die in it, with no server."
+                        }
+                        .buttons { a.button href={ (view.base) "/export" } { "Download the export" } }
+                    }
+                    section { (settings(view)) }
+                    section { (tables(view)) }
+                }
+            };
+            Ok(layout::inside(view, Tab::Table, "The table", content))
+        })
+        .await
+}
+
+fn offer(view: &View<'_>, verbs: &[(&str, &str)]) -> Markup {
+    html! { @if view.is_gm() { .buttons { @for (verb, text) in verbs { a.button href=(view.form_for(verb)) { (text) } } } } }
+}
+
+fn members(view: &View<'_>) -> Markup {
+    let campaign = view.campaign;
+    let standing = |member: &pb::Member| {
+        let seats = campaign.seats().iter().filter(|seat| seat.member == member.id && !seat.closed);
+        let seats =
+            seats.map(|seat| format!("seat {}{}", seat.id, if seat.id == view.seat { " (this one)" } else { "" }));
+        let invited = campaign.invitations().iter().any(|open| open.member == member.id).then(|| "invited".to_owned());
+        words::list([words::role(member.role()).to_owned()].into_iter().chain(seats).chain(invited))
+    };
+    html! {
+        h2 { "Members" }
+        dl.lines { @for member in campaign.members().iter().filter(|own| !own.removed) { div { dt { (member.name) } dd { (standing(member)) } } } }
+        (offer(view, &[("invite", "Invite"), ("member role", "Change a role"), ("member revoke", "Close a seat")]))
+    }
+}
+
+fn characters(view: &View<'_>) -> Markup {
+    html! {
+        h2 { "Characters" }
+        dl.lines {
+            @for own in view.campaign.characters() {
+                div {
+                    dt { a href=(view.sheet_of(own)) { (own.name) } }
+                    dd {
+                        (SystemId::of(own).title()) ", " (view.campaign.member_name(own.owner))
+                        @if !own.is_alive() { ", " (words::life(own.life())) }
+                    }
+                }
+            }
+        }
+        (offer(view, &[("character create", "New character"), ("advance", "Pass time"), ("correct", "Correct a sheet")]))
+    }
+}
+
+fn settings(view: &View<'_>) -> Markup {
+    let settings = reflect::dynamic(view.campaign.settings());
+    html! {
+        h2 { "Settings" }
+        dl.lines {
+            @for flag in Flag::all_of(&reflect::descriptor::<pb::Settings>()) {
+                div title=(flag.about()) { dt { (label(&flag.name)) } dd { (flag.values(&settings).join(", ")) } }
+            }
+        }
+        (offer(view, &[("settings set", "Change settings")]))
+    }
+}
+
+fn tables(view: &View<'_>) -> Markup {
+    let query = |name| serde_urlencoded::to_string([("name", name)]).expect("a pair is plain");
+    html! {
+        h2 { "Random tables" }
+        ul.names { @for name in view.campaign.table_names() { li { a href={ (view.base) "/tables?" (query(name)) } { (name) } } } }
+        (offer(view, &[("table set", "Upload a table"), ("table roll", "Roll on one")]))
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    name: String,
+}
+
+pub(super) async fn random(visit: Visit, Query(Named { name }): Query<Named>) -> Page {
+    visit
+        .look(move |view| {
+            let table = view.campaign.find_table(&name)?.source();
+            let content = html! {
+                .narrow {
+                    h1 { (table.name) }
+                    @if view.plays() {
+                        form data-verb="table roll" {
+                            .buttons { button.main name="table" value=(table.name) { "Roll on it" } }
+                            .result role="status" {}
+                        }
+                    }
+                    table {
+                        thead { tr { th { "Roll" } th { "Result" } } }
+                        tbody { @for row in &table.rows { tr { th scope="row" { (row.range) } td { (row.text) } } } }
+                    }
+                }
+            };
+            Ok(layout::inside(view, Tab::Table, &table.name, content))
+        })
+        .await
+}
+
+/// The export goes through a nameless file, so that a slow download holds neither a thread nor memory.
+pub(super) async fn export(visit: Visit) -> Result<impl IntoResponse, Fault> {
+    let folder = visit.hall.data.clone();
+    let written = visit.look(move |view| {
+        let checkpoint = view.reader.checkpoint(&pb::GetCheckpointRequest::default())?.checkpoint;
+        let write = || {
+            let mut file = tempfile::tempfile_in(folder)?;
+            export::write(&pb::ExportHead { checkpoint, reader: view.member() }, view.reader, BufWriter::new(&file))?;
+            let length = file.stream_position()?;
+            file.rewind()?;
+            Ok::<_, domesday_ledger::Error>((file, length))
+        };
+        Ok((write()?, file_name(view.campaign.name())))
+    });
+    let ((file, length), name) = written.await?;
+    let described = [
+        (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (header::CONTENT_LENGTH, length.to_string()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.domesday\"")),
+    ];
+    Ok((described, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16))))
+}
+
+/// Only what is safe in a header and on any disk.
+fn file_name(campaign: &str) -> String {
+    let words: Vec<_> = campaign.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "campaign".to_owned() } else { words.join("-").to_lowercase() }
+}

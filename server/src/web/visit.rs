@@ -1,0 +1,116 @@
+//! A browser's seat: the cookie that holds its token, and what it may see and do.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, header};
+use domesday_engine::{Caller, Credential, Reader};
+use domesday_ledger::CampaignId;
+use domesday_rules::Campaign;
+use domesday_schema::pb::{Character, Role};
+
+use super::Fault;
+use crate::Hall;
+use crate::allowance::Pass;
+
+const COOKIE: &str = "domesday-";
+/// The longest that browsers keep a cookie. Each command starts it again.
+const KEPT_SECONDS: u32 = 400 * 86_400;
+
+/// A request from a seat, to an address under `/c/CAMPAIGN`.
+pub(super) struct Visit {
+    pub hall: Arc<Hall>,
+    pub caller: Caller,
+    _open_while_kept: Pass,
+}
+
+impl FromRequestParts<Arc<Hall>> for Visit {
+    type Rejection = Fault;
+
+    async fn from_request_parts(parts: &mut Parts, hall: &Arc<Hall>) -> Result<Self, Fault> {
+        let path = Path::<HashMap<String, String>>::from_request_parts(parts, hall).await.ok();
+        let campaign = path.and_then(|path| path.get("campaign")?.parse().ok());
+        Self::to(campaign.ok_or(Fault::missing("there is no such campaign"))?, hall, &parts.headers).await
+    }
+}
+
+impl Visit {
+    pub async fn to(campaign: CampaignId, hall: &Arc<Hall>, headers: &HeaderMap) -> Result<Self, Fault> {
+        let token = tokens(headers).find(|token| token.campaign() == campaign).ok_or_else(Fault::unseated)?;
+        let pass = hall.admit(&token.to_string()).await?;
+        Ok(Self { hall: Arc::clone(hall), caller: pass.caller.clone(), _open_while_kept: pass })
+    }
+
+    /// Works something out from what the seat may read.
+    pub async fn look<T: Send + 'static>(
+        &self,
+        answer: impl FnOnce(&View<'_>) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (base, seat) = (address(self.caller.campaign()), self.caller.seat.0);
+        let look = move |reader: &Reader<'_>| Ok(answer(&View { reader, campaign: reader.campaign(), base, seat }));
+        self.hall.query(self.caller.clone(), look).await?
+    }
+}
+
+/// A campaign as one seat sees it.
+pub(super) struct View<'a> {
+    pub reader: &'a Reader<'a>,
+    pub campaign: &'a Campaign,
+    /// The path that its pages start with.
+    pub base: String,
+    pub seat: u32,
+}
+
+/// These only choose what to offer. The rules decide what is allowed.
+impl View<'_> {
+    pub fn member(&self) -> u32 {
+        self.reader.actor().member().map_or(0, |member| member.0)
+    }
+
+    pub fn role(&self) -> Role {
+        self.campaign.role_of(self.reader.actor())
+    }
+
+    pub fn is_gm(&self) -> bool {
+        self.role() == Role::Gm
+    }
+
+    pub fn plays(&self) -> bool {
+        matches!(self.role(), Role::Gm | Role::Player)
+    }
+
+    pub fn commands(&self, character: &Character) -> bool {
+        self.is_gm() || (self.plays() && character.owner == self.member())
+    }
+
+    pub fn sheet_of(&self, character: &Character) -> String {
+        format!("{}/characters/{}", self.base, character.id)
+    }
+
+    pub fn form_for(&self, verb: &str) -> String {
+        format!("{}/commands/{}", self.base, verb.replace(' ', "-"))
+    }
+}
+
+pub(super) fn address(campaign: CampaignId) -> String {
+    format!("/c/{campaign}")
+}
+
+/// The token of each seat that the browser holds.
+pub(super) fn tokens(headers: &HeaderMap) -> impl Iterator<Item = Credential> {
+    let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let pairs = lines.flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
+    pairs.filter(|(name, _)| name.starts_with(COOKIE)).filter_map(|(_, value)| Credential::parse_token(value))
+}
+
+/// Keeps a seat's token where scripts cannot read it. `Lax` lets a link to an entry open from a chat.
+///
+/// It answers a post, whose checked origin says whether the browser came by TLS, even if a proxy ended that.
+pub(super) fn cookie(token: &Credential, request: &HeaderMap) -> [(HeaderName, String); 1] {
+    let by_tls = request.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
+    let (campaign, secure) = (token.campaign(), if by_tls { "; Secure" } else { "" });
+    let line = format!("{COOKIE}{campaign}={token}; Path=/; Max-Age={KEPT_SECONDS}; HttpOnly; SameSite=Lax{secure}");
+    [(header::SET_COOKIE, line)]
+}
