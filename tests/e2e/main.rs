@@ -6,6 +6,8 @@ mod crash;
 
 mod fold;
 
+mod odds;
+
 mod play;
 
 mod retry;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use domesday_client::{Client, Home};
 
 use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
-use crate::commands::{audit, campaign, demo, host, log, play, reference, roster, serve};
+use crate::commands::{audit, campaign, demo, host, log, luck, odds, play, reference, roster, serve};
 use crate::failure::Failure;
 use crate::out::Out;
 
@@ -26,6 +26,7 @@ impl App {
         let mut app = Self { home, out: Out::new(global.json), campaign: global.campaign };
         let done = match action {
             Action::Play(typed) => play::run(&mut app, &typed).await,
+            Action::Odds(typed) => odds::of_command(&mut app, &typed).await,
             Action::Builtin(builtin) => app.builtin(builtin).await,
         };
         done.and(app.out.flush())
@@ -47,6 +48,8 @@ impl App {
             Builtin::Replay { index, from } => audit::replay(self, index, from.as_deref()).await,
             Builtin::Verify { file } => audit::verify(self, file.as_deref()).await,
             Builtin::Export { file } => audit::export(self, &file).await,
+            Builtin::Odds(options) => odds::of_expression(self, &options),
+            Builtin::Luck(options) => luck::run(self, options).await,
             Builtin::Rule { id } => reference::rule(self, &id.unwrap_or_default()),
             Builtin::Settings(Settings::Show) => reference::settings(self).await,
             Builtin::Table(Table::List) => reference::tables(self).await,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use domesday_verbs::line::{self, Detail, Typed};
 
-use crate::commands::{campaign, host, log, serve};
+use crate::commands::{campaign, host, log, luck, odds, serve};
 
 /// The ledger that a tabletop campaign keeps for years
 #[derive(Parser)]
@@ -80,6 +80,10 @@ pub enum Builtin {
         /// Check this export, with no server
         file: Option<PathBuf>,
     },
+    /// Give the odds of some dice, or of any command before you give it
+    Odds(odds::Options),
+    /// Test whether the dice have fallen as fair dice would
+    Luck(luck::Options),
     /// Write the whole campaign to one file
     Export {
         /// The file to write
@@ -148,22 +152,31 @@ pub enum Action {
     Builtin(Builtin),
     /// A command that writes an entry.
     Play(Typed),
+    /// The odds of such a command.
+    Odds(Typed),
 }
 
 /// The whole command line, in this much detail.
 pub fn command(detail: Detail) -> clap::Command {
-    line::attach(Line::command(), detail, |_| true)
+    with_verbs(detail, |_| true)
+}
+
+fn with_verbs(detail: Detail, wanted: impl Fn(&domesday_verbs::Verb) -> bool + Copy) -> clap::Command {
+    let weighed = |odds| line::attach(odds, detail, wanted).mut_subcommands(|verb| verb.hide(detail == Detail::Help));
+    line::attach(Line::command().mut_subcommand("odds", weighed), detail, wanted)
 }
 
 pub fn parse(words: impl IntoIterator<Item: Into<OsString>>) -> Result<Invocation, clap::Error> {
     let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     // Only the verbs that were typed are built. Help and errors need them all, and can afford a second parse.
     let typed = |verb: &domesday_verbs::Verb| verb.name.split(' ').all(|part| words.iter().any(|word| word == part));
-    let quick = line::attach(Line::command(), Detail::Parsing, typed).try_get_matches_from(&words);
+    let quick = with_verbs(Detail::Parsing, typed).try_get_matches_from(&words);
     let matches = quick.or_else(|_| command(Detail::Help).try_get_matches_from(&words))?;
-    let action = match Typed::from_matches(&matches) {
-        Some(typed) => Action::Play(typed),
-        None => Action::Builtin(Builtin::from_arg_matches(&matches)?),
+    let action = match (Typed::from_matches(&matches), matches.subcommand_matches("odds").and_then(Typed::from_matches))
+    {
+        (Some(typed), _) => Action::Play(typed),
+        (_, Some(typed)) => Action::Odds(typed),
+        _ => Action::Builtin(Builtin::from_arg_matches(&matches)?),
     };
     Ok(Invocation { global: Global::from_arg_matches(&matches)?, action })
 }

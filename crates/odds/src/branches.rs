@@ -20,24 +20,26 @@ pub(crate) struct Branch {
 pub(crate) type Branches = Rc<[Branch]>;
 
 /// Lists branches, within an allowance of work, and remembers the lists that can be used again.
+#[derive(Default)]
 pub(crate) struct Brancher {
     faces: HashMap<(u32, u32), Branches>,
     totals: HashMap<(u32, u32), Branches>,
     expressions: HashMap<String, Branches>,
     allowance: Work,
     pub spent: Work,
+    /// Dice of colour are read for their total.
+    pub minds_colour: bool,
 }
 
 impl Brancher {
-    pub fn new(allowance: Work) -> Self {
-        let (faces, totals, expressions) = Default::default();
-        Self { faces, totals, expressions, allowance, spent: Work::default() }
+    pub fn new(allowance: Work, minds_colour: bool) -> Self {
+        Self { allowance, minds_colour, ..Self::default() }
     }
 
     pub fn of_roll(&mut self, &Request { count, sides, ref reading, .. }: &Request<'_>) -> Result<Branches, TooMuch> {
         let dice = (count, sides);
         match *reading {
-            Reading::Colour => Ok([branch(&any_faces(count, sides), 1.0)].into()),
+            Reading::Colour if !self.minds_colour => Ok([branch(&any_faces(count, sides), 1.0)].into()),
             Reading::Class { bands, class } => {
                 let bands: Vec<u32> = if bands.is_empty() { (1..=sides).collect() } else { bands.to_vec() };
                 self.pay(hands(count, bands.len() as u32) * (40.0 + 8.0 * f64::from(count)))?;
@@ -56,7 +58,7 @@ impl Brancher {
                 }
                 Ok(Rc::clone(&self.faces[&dice]))
             }
-            Reading::Total => {
+            Reading::Total | Reading::Colour => {
                 if !self.totals.contains_key(&dice) {
                     let (count, sides) = (f64::from(count), f64::from(sides));
                     self.pay(count * sides * (400.0 + 20.0 * count + (count - 1.0) * sides))?;

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use domesday_dice::SeededDice;
 use domesday_rules::Stakes;
 
+use crate::branches::Brancher;
 use crate::tally::Tally;
 use crate::trail::{Leg, Trail};
 use crate::work::{Player, TooMuch, Work};
@@ -22,8 +23,17 @@ struct Meeting {
 
 /// Walks the whole tree, unless that would bring the player's work past `limit`.
 pub(crate) fn tally(player: &mut Player<'_>, limit: Work) -> Result<Tally, TooMuch> {
-    let mut trail = Trail::new(limit);
-    scout(&mut trail, player, limit)?;
+    let mut trail = Trail::new(Brancher::new(limit, false));
+    match walk(&mut trail, player, limit) {
+        Err(TooMuch) if trail.outlasted => {
+            walk(&mut Trail::new(Brancher::new(limit.less(player.spent), true)), player, limit)
+        }
+        walked => walked,
+    }
+}
+
+fn walk(trail: &mut Trail, player: &mut Player<'_>, limit: Work) -> Result<Tally, TooMuch> {
+    scout(trail, player, limit)?;
     // The meetings are kept in order, so that the sums round the same way every time.
     let (mut places, mut meetings) = (HashMap::<Vec<u8>, usize>::new(), Vec::new());
     loop {
@@ -32,7 +42,7 @@ pub(crate) fn tally(player: &mut Player<'_>, limit: Work) -> Result<Tally, TooMu
             place
         } else {
             places.insert(trail.key.clone(), meetings.len());
-            meetings.push(Meeting { approaches: Tally::default(), sequels: sequels(&mut trail, player, limit)? });
+            meetings.push(Meeting { approaches: Tally::default(), sequels: sequels(trail, player, limit)? });
             meetings.len() - 1
         };
         meetings[place].approaches.add(&stakes, trail.chance(0));

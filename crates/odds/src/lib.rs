@@ -53,3 +53,21 @@ fn weigh(plan: &Plan<'_>, scene: &Scene<'_>, allowance: Work) -> Result<(pb::Odd
     };
     Ok((odds, player.spent))
 }
+
+#[cfg(test)]
+mod tests {
+    use domesday_scenarios::{Table, folder};
+
+    use super::*;
+
+    #[test]
+    fn as_the_allowance_shrinks_odds_are_exact_then_sampled_then_refused() {
+        let table = Table::default();
+        let (command, scene) = (table.parse("roll 100d20", folder()).unwrap(), table.scene());
+        let plan = decide(&command, &scene).unwrap();
+        let samples = |allowance| weigh(&plan, &scene, allowance).map(|(odds, _)| odds.samples);
+        assert_eq!(samples(Work::ANSWER), Ok(0));
+        assert!(samples(Work(2e6)).unwrap() >= 97);
+        assert!(samples(Work(1e5)).unwrap_err().message.contains("does too much"));
+    }
+}

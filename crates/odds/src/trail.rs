@@ -1,7 +1,8 @@
 //! Dice that lead a plan down one path after another through the tree of its rolls.
 
 use domesday_dice::{Expression, SeededDice};
-use domesday_rules::{Dice, Request, Stakes};
+use domesday_rules::{Dice, Reading, Request, Stakes};
+use domesday_schema::pb;
 
 use crate::branches::{Branch, Brancher, Branches, any_faces};
 use crate::work::{Player, TooMuch, Work};
@@ -13,15 +14,17 @@ struct Fork {
 }
 
 /// What a play does at its first junction.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Leg {
     /// It stops, and counts what came before.
+    #[default]
     Approach,
     /// It goes on, and counts what comes after.
     Sequel,
 }
 
 /// One path. A play follows it as far as it goes, and lengthens it for each further roll.
+#[derive(Default)]
 pub(crate) struct Trail {
     forks: Vec<Fork>,
     brancher: Brancher,
@@ -34,23 +37,28 @@ pub(crate) struct Trail {
     /// That junction's key, or nothing.
     pub key: Vec<u8>,
     overgrown: bool,
+    /// How many faces the play has had, and how many it had before the first that was passed over as colour.
+    faces: usize,
+    colour: Option<usize>,
+    /// Time passed after dice of colour, so a duration may have decided something, and the walk must start again.
+    pub outlasted: bool,
 }
 
 impl Trail {
-    pub fn new(allowance: Work) -> Self {
-        let (brancher, (forks, key)) = (Brancher::new(allowance), Default::default());
-        Self { forks, brancher, scout: None, leg: Leg::Approach, depth: 0, junction: None, key, overgrown: false }
+    pub fn new(brancher: Brancher) -> Self {
+        Self { brancher, ..Self::default() }
     }
 
     /// Plays along the path, and gives the stakes of one leg.
     pub fn follow(&mut self, player: &mut Player<'_>, leg: Leg) -> Result<Stakes, TooMuch> {
-        (self.leg, self.depth, self.junction) = (leg, 0, None);
+        (self.leg, self.depth, self.junction, self.faces, self.colour) = (leg, 0, None, 0, None);
         self.key.clear();
         let listed = self.brancher.spent;
         let events = player.play(self);
         player.spent.0 += self.brancher.spent.less(listed).0;
+        self.outlasted = self.colour.is_some_and(|faces| time_passes_after(faces, &events));
         let (approach, sequel) = events.split_at(self.junction.unwrap_or(events.len()));
-        if self.overgrown {
+        if self.overgrown || self.outlasted {
             Err(TooMuch)
         } else {
             Ok(player.stakes(if leg == Leg::Approach { approach } else { sequel }))
@@ -105,8 +113,21 @@ impl Trail {
     }
 }
 
+/// Whether a clock moves once more than this many faces have been rolled.
+fn time_passes_after(faces: usize, events: &[pb::Event]) -> bool {
+    let mut rolled = 0;
+    events.iter().any(|event| {
+        rolled += event.roll().map_or(0, |roll| roll.faces.len());
+        rolled > faces && matches!(event.change(), Some(pb::change::Kind::Clock(_)))
+    })
+}
+
 impl Dice for Trail {
     fn roll(&mut self, request: &Request<'_>) -> Vec<u32> {
+        if matches!(request.reading, Reading::Colour) && !self.brancher.minds_colour {
+            self.colour.get_or_insert(self.faces);
+        }
+        self.faces += request.count as usize;
         let branch = self.take(|brancher| brancher.of_roll(request));
         branch.map_or_else(|| any_faces(request.count, request.sides), |branch| branch.faces.clone())
     }

@@ -55,7 +55,7 @@ pub enum Reading<'a> {
         /// The class of some faces.
         class: &'a dyn Fn(&[u32]) -> i64,
     },
-    /// Their total colours the story, as a duration does, and decides nothing in this entry.
+    /// Their total colours the story, as a duration does, and decides nothing in this entry unless time passes after it.
     Colour,
 }
 

@@ -39,6 +39,11 @@ impl Stakes {
                 (Some(Kind::HitPoints(change)), _) if change.by > 0 => stakes.add("hit points gained", change.by),
                 (Some(Kind::Life(change)), _) => stakes.note(crate::words::life(change.life())),
                 (_, Some(pb::outcome::Kind::Total(rolled))) => stakes.add("total", rolled.total),
+                (_, Some(pb::outcome::Kind::Row(row)))
+                    if event.rule == "ALL-09" && stakes.amount("result").is_none() =>
+                {
+                    stakes.add("result", row.result);
+                }
                 _ => {}
             }
         }

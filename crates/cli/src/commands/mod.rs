@@ -5,6 +5,8 @@ pub mod campaign;
 pub mod demo;
 pub mod host;
 pub mod log;
+pub mod luck;
+pub mod odds;
 pub mod play;
 pub mod reference;
 pub mod roster;

@@ -1,6 +1,7 @@
 //! Entries, sheets and replays in a terminal.
 
 mod entry;
+pub mod odds;
 mod replay;
 
 use domesday_schema::pb;

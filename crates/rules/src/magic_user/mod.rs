@@ -103,7 +103,10 @@ impl System for MagicUser {
         use outcome::Kind;
         match own_outcome(event) {
             Some(Kind::Cast(cast)) => stakes.note_if(cast.successes >= cast.power, "the spell goes off cleanly"),
-            Some(Kind::Misfire(_)) => stakes.note("a misfire"),
+            Some(Kind::Misfire(misfire)) => {
+                stakes.note("a misfire");
+                stakes.note(format!("misfire {}", misfire.sum));
+            }
             Some(Kind::Degree(degree)) => stakes.add("degree of success", degree.dos),
             // MU-14: the odds of beating a sealed cast would give its number away.
             Some(Kind::Counter(verdict)) if verdict.against.is_some() => {

@@ -65,7 +65,12 @@ impl<'a> Turn<'a> {
             self.damage(rule, damage, "");
         }
         for (attribute, change) in &row.attributes {
-            let by = self.evaluate_colour(rule, attribute, change);
+            // No shipped row changes a score that a later roll of its entry uses, but a campaign's own row may.
+            let by = if table.built_in {
+                self.evaluate_colour(rule, attribute, change)
+            } else {
+                self.evaluate(rule, attribute, change).total
+            };
             self.adjust(rule, attribute, by.clamp(-1_000_000, 1_000_000) as i32);
         }
         if !row.source.condition.is_empty() {

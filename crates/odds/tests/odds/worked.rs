@@ -1,0 +1,86 @@
+//! Odds that can be worked out by hand from the rules, in each system.
+
+use crate::{ask, figures, odds, table};
+
+#[track_caller]
+fn assert_exact(odds: &domesday_schema::pb::Odds, expected: &[(&str, f64)]) {
+    let figures = figures(odds);
+    assert_eq!(odds.samples, 0);
+    for &(name, chance) in expected {
+        assert!(figures.get(name).is_some_and(|found| (found - chance).abs() < 1e-12), "{name}: {figures:?}");
+    }
+}
+
+#[test]
+fn demons_of_light() {
+    let table = table(&["character create Morwen --system demons --md 3 --bane 3 --spell Fire"]);
+    // A double is a Mishap and a fourth Bane Point, double 1s fizzle, and each die is spent on 4 or more.
+    let expected = [
+        ("a Mishap", 1.0 / 6.0),
+        ("Mishap 4", 1.0 / 36.0),
+        ("the spell goes off", 35.0 / 36.0),
+        ("a Calamity", 1.0 / 6.0 * 4.0 / 20.0),
+        ("dice spent = 2", 0.25),
+        ("sum = 7", 1.0 / 6.0),
+    ];
+    assert_exact(&odds(&table, "cast Morwen Fire --dice 2"), &expected);
+}
+
+#[test]
+fn nine_magic_dice() {
+    let table = table(&["character create Ash --system theurgy --md 9 --spell Bolt"]);
+    assert_exact(&odds(&table, "cast Ash Bolt --dice 3"), &[("a mishap", 90.0 / 216.0), ("a doom", 6.0 / 216.0)]);
+    // With no triple there are four pairs and a single, or three of each: 30 × 9!/2⁴ + 20 × 9!/2³ rolls.
+    let spared = (30.0 * 22_680.0 + 20.0 * 45_360.0) / 6f64.powi(9);
+    assert_exact(&odds(&table, "cast Ash Bolt --dice 9"), &[("a doom", 1.0 - spared)]);
+}
+
+#[test]
+fn magic_user() {
+    let table = table(&["character create Ash --system magic-user --limit 4 --spell Sleep"]);
+    // Two or more of four dice show 4 or more.
+    assert_exact(&odds(&table, "cast Ash Sleep --power 2 --no-focus"), &[("the spell goes off cleanly", 11.0 / 16.0)]);
+}
+
+#[test]
+fn ffa2() {
+    let table = table(&crate::limits::SORCERER);
+    // The spell fails only if none of ten d12 shows 9 or more.
+    assert_exact(&odds(&table, "cast Ilse Bolt"), &[("the spell fails", (8f64 / 12.0).powi(10))]);
+}
+
+#[test]
+fn fellhold() {
+    let table = table(&["character create Ysa --system fellhold --doom-points 6 --spell 'Web, level=2'"]);
+    assert_exact(&odds(&table, "cast Ysa Web"), &[("the spell goes off", 1.0), ("Doom points spent = 2", 1.0)]);
+}
+
+#[test]
+fn an_expression_is_one_roll_however_many_dice_it_has() {
+    let table = table(&["character create Ash --system theurgy --hp 20"]);
+    assert_exact(&odds(&table, "roll 20d6kh1"), &[("total = 6", 1.0 - (5f64 / 6.0).powi(20))]);
+    // A first d10 of 10, and then a second: the only way to 20 or more.
+    assert_exact(&odds(&table, "damage Ash 1d10!"), &[("down at 0 hit points", 0.01), ("damage taken = 11", 0.01)]);
+}
+
+#[test]
+fn each_number_that_the_rules_accept_is_compared() {
+    let table = table(&[
+        "character create Morwen --system demons --md 4 --spent 1 --spell Fire",
+        "character create Ash --system magic-user --limit 2 --spell Sleep",
+        "character create Osric --system demons --md 1 --spent 1 --spell Fire",
+    ]);
+    let compared = |line| {
+        let response = ask(&table, line).unwrap();
+        (response.compared, response.odds.iter().map(|odds| odds.invested).collect::<Vec<_>>())
+    };
+    assert_eq!(compared("cast Morwen Fire"), ("dice".to_owned(), vec![1, 2, 3]));
+    assert_eq!(compared("cast Ash Sleep"), ("power".to_owned(), vec![1, 2]));
+    assert_eq!(compared("cast Morwen Fire --dice 2"), (String::new(), vec![0]));
+    assert_eq!(
+        ask(&table, "cast Morwen Fire").unwrap().odds[1].chances,
+        odds(&table, "cast Morwen Fire --dice 2").chances
+    );
+    assert!(ask(&table, "cast Osric Fire").unwrap_err().message.contains("Osric has 0"));
+    assert!(ask(&table, "cast Morwen Fire --faces 1").unwrap_err().hint.contains("--faces"));
+}
