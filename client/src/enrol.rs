@@ -13,6 +13,14 @@ use crate::error::At;
 use crate::turn::TurnFile;
 use crate::{Address, Client, Error, Home, Host, Link, Membership, files};
 
+impl Client {
+    /// Uses an invitation to this campaign, and gives the seat to the caller to pass on. The home keeps nothing of it.
+    pub async fn redeem(&self, link: &Link) -> Result<pb::NewSeat, Error> {
+        let request = pb::JoinRequest { invitation: link.invitation.clone(), request_id: hex::encode(files::random()) };
+        Ok(call!(self.connection, ledger.join(request))?.seat.unwrap_or_default())
+    }
+}
+
 impl Home {
     /// Begins a campaign on this device's server, with its GM called `gm`, and makes it the current one.
     pub async fn create_campaign(&self, name: &str, gm: &str) -> Result<(Client, Entry), Error> {

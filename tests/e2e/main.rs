@@ -6,6 +6,8 @@ mod crash;
 
 mod fold;
 
+mod hosting;
+
 mod odds;
 
 mod play;

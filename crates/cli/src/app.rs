@@ -5,7 +5,7 @@ use std::time::Duration;
 use domesday_client::{Client, Home};
 
 use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
-use crate::commands::{audit, campaign, demo, host, log, luck, odds, play, reference, roster, serve};
+use crate::commands::{audit, campaign, demo, host, log, luck, manual, odds, play, reference, roster, serve};
 use crate::failure::Failure;
 use crate::out::Out;
 
@@ -50,6 +50,8 @@ impl App {
             Builtin::Export { file } => audit::export(self, &file).await,
             Builtin::Odds(options) => odds::of_expression(self, &options),
             Builtin::Luck(options) => luck::run(self, options).await,
+            Builtin::Completions { shell } => manual::completions(self, shell),
+            Builtin::Manual => manual::reference(self),
             Builtin::Rule { id } => reference::rule(self, &id.unwrap_or_default()),
             Builtin::Settings(Settings::Show) => reference::settings(self).await,
             Builtin::Table(Table::List) => reference::tables(self).await,

@@ -114,6 +114,13 @@ pub enum Builtin {
     /// Show, roll on and replace random tables
     #[command(subcommand)]
     Table(Table),
+    /// Print a script that completes commands and options in your shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the reference for every command, in Markdown
+    Manual,
 }
 
 #[derive(Subcommand)]
@@ -158,7 +165,7 @@ pub enum Action {
 
 /// The whole command line, in this much detail.
 pub fn command(detail: Detail) -> clap::Command {
-    with_verbs(detail, |_| true)
+    crate::help::arrange(with_verbs(detail, |_| true))
 }
 
 fn with_verbs(detail: Detail, wanted: impl Fn(&domesday_verbs::Verb) -> bool + Copy) -> clap::Command {

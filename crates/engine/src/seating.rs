@@ -130,7 +130,7 @@ impl Engine {
     fn salt(&self, request_id: &str) -> Result<Hash, Error> {
         match request_id.len() {
             0 => Ok(self.config.world.random()),
-            ..MIN_REQUEST_ID => {
+            1..MIN_REQUEST_ID => {
                 Err(Error::Invalid("this request id guards a token, so it needs 16 characters or more".to_owned()))
             }
             _ => Ok(domesday_proof::sha256(request_id.as_bytes())),

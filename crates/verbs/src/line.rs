@@ -65,7 +65,8 @@ fn section(verb: &Verb, form: &Form) -> String {
         positional.map(|flag| Arg::new(flag.name.clone()).value_name(flag.name.to_uppercase()).help(help(flag)));
     let named = form.named_flags().into_iter().map(|flag| argument(&flag, Detail::Help));
     let template = "{positionals}\n{options}";
-    let mut listing = Command::new("").disable_help_flag(true).args(positional).args(named).help_template(template);
+    let mut listing =
+        Command::new("").term_width(100).disable_help_flag(true).args(positional).args(named).help_template(template);
     let heading = match (&form.system, verb.forms.len()) {
         (None, 1) => "Arguments:".to_owned(),
         (None, _) => "For any other system:".to_owned(),

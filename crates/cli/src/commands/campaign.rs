@@ -6,6 +6,7 @@ use clap::Subcommand;
 use domesday_client::{Client, Link};
 use domesday_ledger::Entry;
 use domesday_rules::Campaign;
+use domesday_schema::pb;
 use serde_json::json;
 
 use crate::app::{App, Done};
@@ -34,7 +35,7 @@ pub enum Command {
         /// Such as https://203.0.113.7:7436
         url: String,
     },
-    /// Print your seat's token, for grpcurl or a bot. Whoever has it can act as you
+    /// Open another seat of yours, and print its token for grpcurl or a bot. `member revoke` closes it
     Token,
     /// Go on after a restore that lost entries which you had seen, and keep those as evidence
     Accept,
@@ -72,10 +73,7 @@ pub async fn run(app: &mut App, command: Command) -> Done {
             let own = client.membership();
             app.out.say(&json!(own.address), &format!("{} is now at {}.", own.name, own.address.url))
         }
-        Command::Token => {
-            let own = app.client()?.membership().clone();
-            app.out.say(&json!({ "token": own.token, "url": own.address.url, "pin": own.address.pin }), &own.token)
-        }
+        Command::Token => token(app).await,
         Command::Accept => {
             let aside = app.client()?.accept().await?;
             app.out.say(
@@ -84,6 +82,23 @@ pub async fn run(app: &mut App, command: Command) -> Done {
             )
         }
     }
+}
+
+/// This device's own token will not do: its audits hold every entry in its seat's name against what it sent.
+async fn token(app: &mut App) -> Done {
+    let client = app.client()?;
+    let (campaign, own) = (client.campaign().await?, client.membership());
+    let invite = pb::Invite { member: campaign.member_name(own.member).to_owned(), ..Default::default() };
+    let mut seat = client.seat().await?;
+    let invited = seat.execute(&pb::Command::of(invite)).await;
+    for notice in seat.notices() {
+        super::play::warn_of(&notice);
+    }
+    let link = invited?.link.unwrap_or_default().parse()?;
+    seat.close().await?;
+    let pb::NewSeat { token, entry, .. } = client.redeem(&link).await?;
+    let seat = Entry::read_any(entry.unwrap_or_default())?.header.seat;
+    app.out.say(&json!({ "token": token, "seat": seat, "url": own.address.url, "pin": own.address.pin }), &token)
 }
 
 pub async fn join(app: &mut App, link: &str) -> Done {

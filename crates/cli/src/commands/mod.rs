@@ -6,6 +6,7 @@ pub mod demo;
 pub mod host;
 pub mod log;
 pub mod luck;
+pub mod manual;
 pub mod odds;
 pub mod play;
 pub mod reference;

@@ -66,18 +66,19 @@ fn brings_names(entry: &Entry, campaign: &Campaign) -> bool {
 }
 
 fn show_notices(app: &mut App, notices: &[Notice], campaign: &Campaign) -> Done {
-    for notice in notices {
-        let (entry, warning) = match notice {
-            Notice::Recovered(entry) => (entry, "came from an earlier command of yours, whose reply was lost"),
-            Notice::Foreign(entry) => (
-                entry,
-                "is in your seat's name, and this device did not send it: your token is in use elsewhere, or the host forged it",
-            ),
-        };
-        warn(&format!("entry {} {warning}", entry.index()));
-        show::entry(&mut app.out, entry, campaign)?;
-    }
-    Ok(())
+    notices.iter().try_for_each(|notice| show::entry(&mut app.out, warn_of(notice), campaign))
+}
+
+pub fn warn_of(notice: &Notice) -> &Entry {
+    let (entry, warning) = match notice {
+        Notice::Recovered(entry) => (entry, "came from an earlier command of yours, whose reply was lost"),
+        Notice::Foreign(entry) => (
+            entry,
+            "is in your seat's name, and this device did not send it: your token is in use elsewhere, or the host forged it",
+        ),
+    };
+    warn(&format!("entry {} {warning}", entry.index()));
+    entry
 }
 
 async fn show_outcome(app: &mut App, client: &Client, Outcome { entry, link }: &Outcome, campaign: &Campaign) -> Done {

@@ -1,5 +1,6 @@
 //! Running the server.
 
+use std::io::IsTerminal;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -31,16 +32,16 @@ pub struct Options {
     #[arg(long, env = "DOMESDAY_PUBLIC_URL", value_name = "URL")]
     public_url: Option<String>,
     /// Serve this certificate chain, in PEM, in place of a self-made one
-    #[arg(long, env = "DOMESDAY_TLS_CERT", value_name = "FILE", requires = "tls_key", group = "tls")]
+    #[arg(long, env = "DOMESDAY_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// The certificate's key, in PEM
     #[arg(long, env = "DOMESDAY_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Serve the self-made certificate on loopback too
-    #[arg(long, env = "DOMESDAY_SELF_SIGNED", value_parser = BoolishValueParser::new(), group = "tls")]
+    #[arg(long, env = "DOMESDAY_SELF_SIGNED", value_parser = BoolishValueParser::new())]
     self_signed: bool,
     /// Speak plain text, because a proxy at the public address ends TLS
-    #[arg(long, env = "DOMESDAY_BEHIND_PROXY", value_parser = BoolishValueParser::new(), group = "tls")]
+    #[arg(long, env = "DOMESDAY_BEHIND_PROXY", value_parser = BoolishValueParser::new())]
     behind_proxy: bool,
     /// The calls a second that one seat may make; 0 is no limit
     #[arg(long, env = "DOMESDAY_RATE", default_value_t = DEFAULT_RATE.get(), value_name = "N")]
@@ -57,12 +58,14 @@ pub struct Options {
 }
 
 impl Options {
-    fn tls(&self) -> Tls {
-        match self.tls_cert.clone().zip(self.tls_key.clone()) {
-            Some((certificate, key)) => Tls::Given { certificate, key },
-            None if self.behind_proxy => Tls::BehindProxy,
-            None if self.self_signed => Tls::SelfMade,
-            None => Tls::Automatic,
+    /// clap's own groups would count a switch that the environment turns off.
+    fn tls(&self) -> Result<Tls, Failure> {
+        match (self.tls_cert.clone().zip(self.tls_key.clone()), self.self_signed, self.behind_proxy) {
+            (None, false, false) => Ok(Tls::Automatic),
+            (Some((certificate, key)), false, false) => Ok(Tls::Given { certificate, key }),
+            (None, true, false) => Ok(Tls::SelfMade),
+            (None, false, true) => Ok(Tls::BehindProxy),
+            _ => Err(Failure::usage("--tls-cert, --self-signed and --behind-proxy exclude each other", "give one")),
         }
     }
 
@@ -90,7 +93,7 @@ pub async fn run(app: &mut App, options: Options) -> Done {
         metrics.as_ref().map(TcpListener::local_addr).transpose()?.map(|at| format!("http://{at}/metrics"));
     let config = Config {
         public_url: options.public_url.clone(),
-        tls: options.tls(),
+        tls: options.tls()?,
         rate: NonZeroU32::new(options.rate),
         metrics,
         ..Config::new(options.data.unwrap_or_else(|| app.home.path().join("server")))
@@ -100,7 +103,8 @@ pub async fn run(app: &mut App, options: Options) -> Done {
     let link = server.host_link();
     let object = json!({ "url": url, "host_link": link, "certificate_sha256": fingerprint, "metrics": metrics_url });
     app.out.say(&object, &format!("listening on {url}"))?;
-    if !app.out.json {
+    // The link holds the host key, and under systemd or Docker standard output is a log.
+    if !app.out.json && std::io::stdout().is_terminal() {
         app.out.line(format_args!("to begin a campaign in a browser, open this and keep it secret: {link}"))?;
     }
     app.out.flush()?;

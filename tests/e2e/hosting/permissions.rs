@@ -1,0 +1,235 @@
+//! Every call and every command, tried by everyone. The descriptors say what there is, so a new one needs a row here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use domesday_schema::pb::{self, ExecuteRequest, Role};
+use domesday_schema::reflect;
+use prost::Message;
+use prost::bytes::BufMut;
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
+use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::{Code, Status};
+
+use super::{Stock, channel, signed};
+use crate::harness::{Local, command_in};
+
+/// For the GM, a player, a spectator, no token, a revoked token, another campaign's GM and the host, in that order:
+/// `y` answered, `D` permission denied, `U` unauthenticated, `N` not found, `I` let in and found invalid.
+const CALLS: &[(&str, &str, &str)] = &[
+    ("Join", "DDDDDDD", r#"{"invitation": "TOKEN"}"#),
+    ("Identify", "yyyyyyy", "{}"),
+    ("Execute", "yyDUUNU", r#"{"command": {"note": {"text": "hm", "character": "demons"}}}"#),
+    ("ExecuteStream", "yyDUUNU", r#"{"request": {"command": {"note": {"text": "hm", "character": "demons"}}}}"#),
+    ("ReopenSeat", "yyyUUyU", "{}"),
+    ("GetCampaign", "yyyUUyU", "{}"),
+    ("GetSheet", "yyyUUNU", r#"{"character": "demons"}"#),
+    ("GetTable", "yyyUUNU", r#"{"table": "weather"}"#),
+    ("GetOdds", "yyDUUNU", r#"{"command": {"demons": {"save": {"character": "demons"}}}}"#),
+    ("GetLuck", "yyyUUNU", r#"{"character": "demons"}"#),
+    ("GetSeatEntry", "yyyUUyU", "{}"),
+    ("ListEntries", "yyyUUNU", r#"{"filter": {"character": "demons"}}"#),
+    ("Watch", "yyyUUNU", r#"{"start": 5}"#),
+    ("GetCheckpoint", "yyyUUyU", "{}"),
+    ("CreateCampaign", "UUUUUUy", r#"{"name": "Third"}"#),
+    ("ImportCampaign", "UUUUUUI", "{}"),
+    ("Backup", "UUUUUUy", "{}"),
+    ("ListCampaigns", "UUUUUUy", "{}"),
+    ("InviteGm", "UUUUUUy", r#"{"campaign_id": "CAMPAIGN", "gm": "GM"}"#),
+];
+
+/// Whether the GM, the character's player, another player and a spectator may give these commands, under the default
+/// settings. `ffa2.notice` is the GM's because it cites a sealed entry here.
+const COMMANDS: &[([bool; 4], &str)] = &[
+    ([false, false, false, false], "found take_seat resume revise"),
+    ([true, true, true, true], "reopen_seat"),
+    (
+        [true, false, false, false],
+        "set_role remove_member configure set_table end_condition set_life advance correct demons.nemesis demons.cure
+         demons.oppose demons.tradition demons.devils_pact demons.bargain fellhold.cleanse fellhold.suffer
+         undo ffa2.notice",
+    ),
+    ([true, true, true, false], "demons.create magic_user.create theurgy.create ffa2.create fellhold.create"),
+    (
+        [true, true, false, false],
+        "invite revoke_seat hand_over reveal give take damage heal earn pay adjust add_condition choose wait
+         rest roll_table roll note demons.learn demons.cast demons.dose demons.detox demons.check demons.save
+         demons.cleanse demons.counter demons.train demons.decipher demons.record_pact demons.swear_fealty
+         demons.acquire demons.recite_scroll demons.charge_wand demons.invoke_wand demons.craft_staff
+         demons.wield_staff demons.ring_ritual demons.identify demons.tap_power demons.rest demons.wait
+         magic_user.cast magic_user.counter magic_user.check magic_user.save magic_user.prepare magic_user.rest
+         magic_user.wait magic_user.learn magic_user.research magic_user.lose_focus magic_user.recover_focus
+         magic_user.formulate magic_user.brew magic_user.quaff magic_user.craft magic_user.wield theurgy.cast
+         theurgy.learn theurgy.channel theurgy.interrupt theurgy.learn_augmentation theurgy.maim theurgy.set_template
+         theurgy.study theurgy.add_source theurgy.consume theurgy.craft_implement theurgy.place_implement
+         theurgy.destroy_implement theurgy.buy_charms theurgy.ward ffa2.cast ffa2.learn ffa2.inscribe ffa2.check
+         ffa2.dispel ffa2.concentrate ffa2.release ffa2.bear ffa2.soak ffa2.use_effect ffa2.pick_effect
+         ffa2.buy_form ffa2.title_form ffa2.buy_school ffa2.buy_talent ffa2.set_skill ffa2.set_heritage
+         ffa2.adjust_dp ffa2.adjust_essence ffa2.grow ffa2.add_companion ffa2.train_companion ffa2.improve_companion
+         ffa2.dismiss_companion ffa2.add_project ffa2.master_project ffa2.craft ffa2.add_shape ffa2.practise_shape
+         ffa2.augment_shape ffa2.take_shape ffa2.drop_shape fellhold.cast fellhold.restate fellhold.level_up
+         fellhold.learn fellhold.prepare fellhold.stow fellhold.inscribe fellhold.add_hex fellhold.save
+         fellhold.resist fellhold.add_wounds fellhold.heal_wounds fellhold.corrupt fellhold.sunlight
+         fellhold.reanimate fellhold.bargain",
+    ),
+];
+
+/// What these commands need to get as far as asking who gave them.
+const FIELDS: &[(&str, &str)] = &[("member", "Alice"), ("table", "weather"), ("text", "hm"), ("expression", "d6")];
+
+struct Table {
+    local: Local,
+    campaign: String,
+    /// The GM, Alice, Bob, a spectator, someone revoked and another campaign's GM.
+    seats: [Stock; 6],
+}
+
+/// Alice has one character of each system, named for it.
+async fn table() -> Table {
+    let local = Local::with(|config| config.rate = None).await;
+    let gm = local.campaign("Marsh").await;
+    let seat = async |name, role| Stock::of(&local.seat(&gm, name, role).await);
+    let (alice, bob) = (seat("Alice", Role::Player).await, seat("Bob", Role::Player).await);
+    let (spectator, revoked) = (seat("Sam", Role::Spectator).await, seat("Rex", Role::Gm).await);
+    for system in domesday_verbs::systems() {
+        let line = format!("character create {} --system {system}", system.replace('-', "_"));
+        alice.execute(ExecuteRequest { command: Some(command_in(system, &line)), ..Default::default() }).await.unwrap();
+    }
+    for line in ["member revoke 5", "table set weather --row '1-6, text=rain'"] {
+        Stock::of(&gm).play(line).await.unwrap();
+    }
+    alice.play("roll d6 --secret").await.unwrap();
+    let seats = [Stock::of(&gm), alice, bob, spectator, revoked, Stock::of(&local.campaign("Other").await)];
+    Table { campaign: gm.membership().campaign().to_string(), local, seats }
+}
+
+#[tokio::test]
+async fn every_call_by_everyone() {
+    let Table { local, campaign, seats: [gm, alice, _, spectator, revoked, other] } = table().await;
+    let host = local.home("GM").host().unwrap().unwrap().host_key;
+    let tokens = [gm.token, alice.token, spectator.token, String::new(), revoked.token, other.token, host];
+    let services = reflect::pool().services().filter(|service| service.package_name() == "domesday.v1");
+    for method in services.flat_map(|service| service.methods().collect::<Vec<_>>()) {
+        let row = CALLS.iter().find(|(name, ..)| *name == method.name());
+        let (name, expected, json) = row.unwrap_or_else(|| panic!("{} needs a row", method.name()));
+        let mut codes = String::new();
+        for token in &tokens {
+            let json = json.replace("TOKEN", token).replace("CAMPAIGN", &campaign);
+            codes.push(match call(&local.url, &method, token, &json).await.map_err(|status| status.code()) {
+                Ok(()) => 'y',
+                Err(Code::PermissionDenied) => 'D',
+                Err(Code::Unauthenticated) => 'U',
+                Err(Code::NotFound) => 'N',
+                Err(Code::InvalidArgument) => 'I',
+                Err(other) => panic!("{name}: {other:?}"),
+            });
+        }
+        assert_eq!(&codes, expected, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn every_command_by_every_role() {
+    let (table, mut wrong, mut tried) = (table().await, Vec::new(), BTreeSet::new());
+    let rows = COMMANDS.iter().flat_map(|(who, names)| names.split_whitespace().map(move |name| (name, *who)));
+    let rows: BTreeMap<_, _> = rows.collect();
+    for (name, command) in commands(&reflect::descriptor::<pb::Command>(), None) {
+        let request =
+            ExecuteRequest { command: command.transcode_to().ok(), validate_only: true, ..Default::default() };
+        let (mut may, mut said) = ([false; 4], Vec::new());
+        for (may, seat) in may.iter_mut().zip(&table.seats) {
+            let refusal = seat.execute(request.clone()).await.err();
+            *may = refusal.as_ref().is_none_or(|refusal| refusal.code() != Code::PermissionDenied);
+            said.push(refusal.map(|refusal| refusal.message().to_owned()));
+        }
+        if rows.get(name.as_str()) != Some(&may) {
+            wrong.push(format!("{name} has no row, or the wrong one: {may:?} {said:?}"));
+        }
+        tried.insert(name);
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(rows.keys().eq(&tried), "a row names no command");
+}
+
+/// Each kind of command in a union, aimed at Alice's character.
+fn commands(union: &MessageDescriptor, system: Option<&str>) -> Vec<(String, DynamicMessage)> {
+    let kinds = |field: FieldDescriptor| {
+        let Kind::Message(message) = field.kind() else { return Vec::new() };
+        let inner = match message.name() {
+            "Command" => commands(&message, Some(field.name())),
+            _ => {
+                let name = system.into_iter().chain([field.name()]).collect::<Vec<_>>().join(".");
+                vec![(name, example(message, system.unwrap_or("demons")))]
+            }
+        };
+        let wrap = |(name, inner)| {
+            let mut outer = DynamicMessage::new(union.clone());
+            outer.set_field(&field, prost_reflect::Value::Message(inner));
+            (name, outer)
+        };
+        inner.into_iter().map(wrap).collect()
+    };
+    union.fields().flat_map(kinds).collect()
+}
+
+fn example(message: MessageDescriptor, character: &str) -> DynamicMessage {
+    use prost_reflect::Value;
+    let mut filled = DynamicMessage::new(message.clone());
+    for field in message.fields().filter(|field| !field.is_list()) {
+        if let Some(inner) = field.kind().as_message().filter(|inner| inner.get_field_by_name("character").is_some()) {
+            filled.set_field(&field, Value::Message(example(inner.clone(), character)));
+        }
+    }
+    let texts = FIELDS.iter().copied().chain([("character", character)]);
+    // Seat 2 is Alice's, and entry 16 her secret roll.
+    let numbers = [("seat", Value::U32(2)), ("entry", Value::U64(16)), ("score", Value::EnumNumber(1))];
+    for (field, value) in texts.map(|(field, text)| (field, Value::String(text.to_owned()))).chain(numbers) {
+        let _absent_from_most = filled.try_set_field_by_name(field, value);
+    }
+    filled
+}
+
+/// Sends one message to any kind of call, and waits for the first answer.
+async fn call(url: &str, method: &MethodDescriptor, token: &str, json: &str) -> Result<(), Status> {
+    let message = DynamicMessage::deserialize(method.input(), &mut serde_json::Deserializer::from_str(json)).unwrap();
+    let path = format!("/{}/{}", method.parent_service().full_name(), method.name()).parse().unwrap();
+    let mut grpc = tonic::client::Grpc::new(channel(url));
+    grpc.ready().await.unwrap();
+    let answers = grpc.streaming(signed(token, tokio_stream::once(message)), path, AnyMessage).await?;
+    answers.into_inner().message().await.map(Option::unwrap)
+}
+
+struct AnyMessage;
+
+impl Codec for AnyMessage {
+    type Encode = DynamicMessage;
+    type Decode = ();
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self {
+        Self
+    }
+}
+
+impl Encoder for AnyMessage {
+    type Item = DynamicMessage;
+    type Error = Status;
+
+    fn encode(&mut self, message: DynamicMessage, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.put_slice(&message.encode_to_vec());
+        Ok(())
+    }
+}
+
+impl Decoder for AnyMessage {
+    type Item = ();
+    type Error = Status;
+
+    fn decode(&mut self, _: &mut DecodeBuf<'_>) -> Result<Option<()>, Status> {
+        Ok(Some(()))
+    }
+}

@@ -1,0 +1,163 @@
+//! What a stock gRPC client can count on.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use domesday_engine::{RealWorld, World};
+use domesday_schema::pb::{self, ExecuteRequest, ListEntriesRequest};
+use tonic::Code;
+use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+use tonic_types::StatusExt;
+
+use super::{Stock, channel, reason, request};
+use crate::harness::{Local, command};
+
+async fn table() -> (Local, Stock) {
+    let local = Local::new().await;
+    let gm = Stock::of(&local.campaign("Marsh").await);
+    (local, gm)
+}
+
+/// FR-08, for a client that names no commitment.
+#[tokio::test]
+async fn a_request_id_happens_once_even_at_the_same_moment_or_after_a_restart() {
+    let (mut local, gm) = table().await;
+    let named = |line| ExecuteRequest { request_id: "click".to_owned(), ..request(line) };
+    let (first, second) = tokio::join!(gm.execute(named("roll 20d20")), gm.execute(named("roll 20d20")));
+    let first = first.unwrap();
+    assert_eq!(first, second.unwrap());
+    local.stop().await;
+    local.start(|_| {}).await;
+    let gm = Stock::of(&local.home("GM").client(None).unwrap());
+    assert_eq!(gm.execute(named("roll 20d20")).await.unwrap(), first);
+    assert_eq!(gm.execute(named("roll d4")).await.unwrap_err().code(), Code::AlreadyExists);
+    assert_eq!(gm.list(Default::default()).await.entries.len(), 2);
+}
+
+/// FR-10.
+#[tokio::test]
+async fn pages_neither_repeat_nor_skip_while_entries_arrive() {
+    let (_local, gm) = table().await;
+    for _ in 1..20 {
+        gm.play("roll d6").await.unwrap();
+    }
+    for newest_first in [true, false] {
+        let (mut page, mut seen) = (ListEntriesRequest { page_size: 3, newest_first, ..Default::default() }, vec![]);
+        while seen.is_empty() || !page.page_token.is_empty() {
+            let answer = gm.list(page.clone()).await;
+            seen.extend(answer.views.iter().map(|view| view.index));
+            page.page_token = answer.next_page_token;
+            gm.play("note later").await.unwrap();
+        }
+        // Seven pages go back over 20 entries and add 7. Going forwards gains 2 a page on 27, so page 13 ends at 39.
+        assert_eq!(seen, if newest_first { (0..20).rev().collect::<Vec<_>>() } else { (0..39).collect() });
+    }
+    let filter = Some(pb::EntryFilter { kind: "roll".to_owned(), ..Default::default() });
+    assert_eq!(gm.list(ListEntriesRequest { filter, ..Default::default() }).await.entries.len(), 19);
+    let forged = gm.signed(ListEntriesRequest { page_token: "?".to_owned(), ..Default::default() });
+    assert_eq!(gm.ledger.clone().list_entries(forged).await.unwrap_err().code(), Code::InvalidArgument);
+}
+
+struct Clock(Arc<AtomicI64>);
+
+impl World for Clock {
+    fn unix_millis(&self) -> i64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn random(&self) -> [u8; 32] {
+        RealWorld.random()
+    }
+}
+
+/// FR-18.
+#[tokio::test]
+async fn a_clock_that_steps_back_changes_no_order_and_only_expiry_reads_it() {
+    const DAY: i64 = 86_400_000;
+    let now = Arc::new(AtomicI64::new(9 * DAY));
+    let local = Local::with(|config| config.engine.world = Box::new(Clock(Arc::clone(&now)))).await;
+    let client = local.campaign("Marsh").await;
+    let gm = Stock::of(&client);
+    for day in [5, 7, 1] {
+        now.store(day * DAY, Ordering::Relaxed);
+        client.seat().await.unwrap().execute(&command("roll d6")).await.unwrap();
+    }
+    let views = gm.list(Default::default()).await.views;
+    let days: Vec<_> = views.iter().map(|view| view.part.as_ref().unwrap().unix_millis / DAY).collect();
+    assert_eq!(days, [9, 5, 7, 1]);
+    assert!(client.update(|_, _| {}).await.unwrap().mismatches().is_empty());
+
+    let link = gm.execute(request("invite Alice --days 2")).await.unwrap().link.parse().unwrap();
+    now.store(3 * DAY, Ordering::Relaxed);
+    assert!(local.home("Alice").join(&link).await.is_err_and(|error| error.is("NO_INVITATION")));
+    now.store(3 * DAY - 1, Ordering::Relaxed);
+    assert!(local.home("Alice").join(&link).await.is_ok());
+}
+
+#[tokio::test]
+async fn checks_and_refusals_write_nothing_and_name_their_cause() {
+    let (_local, gm) = table().await;
+    gm.play("character create Morwen --system demons --md 1").await.unwrap();
+    gm.play("learn Morwen Light").await.unwrap();
+    let checked = |line| gm.execute(ExecuteRequest { validate_only: true, ..request(line) });
+    assert_eq!(checked("cast Morwen Light").await.unwrap().entry, None);
+    let refusal = checked("cast Morwen Light --dice 2").await.unwrap_err();
+    let info = refusal.get_details_error_info().unwrap();
+    assert_eq!(
+        (refusal.code(), &*info.domain, &*info.metadata["rule"]),
+        (Code::FailedPrecondition, "domesday", "DOL-04")
+    );
+    let at = |index| gm.execute(ExecuteRequest { expected_index: Some(index), ..request("roll d6") });
+    let stale = at(2).await.unwrap_err();
+    assert_eq!((stale.code(), reason(&stale).as_str()), (Code::Aborted, "STALE_INDEX"));
+    at(3).await.unwrap();
+}
+
+#[tokio::test]
+async fn health_and_both_versions_of_reflection_need_no_token() {
+    let local = Local::new().await;
+    let check = HealthCheckRequest { service: "domesday.v1.LedgerService".to_owned() };
+    let health = HealthClient::new(channel(&local.url)).check(check).await.unwrap().into_inner();
+    assert_eq!(health.status(), ServingStatus::Serving);
+    macro_rules! lists_the_services {
+        ($version:ident) => {{
+            use tonic_reflection::pb::$version::{server_reflection_request::MessageRequest, *};
+            let message_request = Some(MessageRequest::ListServices(String::new()));
+            let ask = tokio_stream::once(ServerReflectionRequest { host: String::new(), message_request });
+            let mut client = server_reflection_client::ServerReflectionClient::new(channel(&local.url));
+            let answer = client.server_reflection_info(ask).await.unwrap().into_inner().message().await;
+            assert!(format!("{answer:?}").contains("domesday.v1.HostService"));
+        }};
+    }
+    lists_the_services!(v1);
+    lists_the_services!(v1alpha);
+}
+
+#[tokio::test]
+async fn stopping_tells_open_streams_to_come_back() {
+    let (mut local, gm) = table().await;
+    let mut feed = gm.watch(None).await.unwrap();
+    feed.message().await.unwrap();
+    let silence = gm.signed(tokio_stream::pending::<pb::ExecuteStreamRequest>());
+    let mut answers = gm.ledger.clone().execute_stream(silence).await.unwrap().into_inner();
+    local.stop().await;
+    assert_eq!(reason(&feed.message().await.unwrap_err()), "UNAVAILABLE");
+    assert_eq!(reason(&answers.message().await.unwrap_err()), "UNAVAILABLE");
+}
+
+#[tokio::test]
+async fn the_sdk_waits_as_long_as_it_is_asked_to() {
+    let local = Local::with(|config| config.rate = 5.try_into().ok()).await;
+    let gm = local.campaign("Marsh").await;
+    let (mut seat, roll) = (gm.seat().await.unwrap(), command("roll d6"));
+    for index in 1..=8 {
+        assert_eq!(seat.execute(&roll).await.unwrap().entry.index(), index);
+    }
+    let hasty = gm.with_patience(std::time::Duration::ZERO);
+    let refusal = loop {
+        if let Err(error) = hasty.campaign().await {
+            break error;
+        }
+    };
+    assert!(refusal.is("TOO_FAST"));
+}
