@@ -34,7 +34,8 @@ async function read(file) {
 export async function preview() {
   for (const place of document.querySelectorAll(".preview")) {
     const form = place.closest("form");
-    if (!form || form.closest("details:not([open])")) continue;
+    if (!form || form.closest("details:not([open]), [inert]")) continue;
+    place.ariaBusy = "true";
     try {
       const html = form.matches(":valid") ? await (await call(`${base}/preview`, await filled(form))).text() : "";
       place.replaceChildren(...parse(html).childNodes);
@@ -43,6 +44,7 @@ export async function preview() {
       const early = error instanceof Refused && error.reason === "MISUSE" && !form.dataset.touched;
       place.replaceChildren(...(early || form.dataset.sent ? [] : [explain(error)]));
     }
+    place.ariaBusy = null;
   }
 }
 

@@ -12,18 +12,22 @@ const rendered = new Map([...document.querySelectorAll("[data-live]")].map((regi
 /** Brings each live region up to date. */
 export const refresh = latest(async () => {
   try {
-    const page = parse(await (await call(location.href)).text());
+    // The stream keeps a search up to date, so it need not be run again.
+    const url = document.querySelector(".ledger") ? location.pathname : location.href;
+    const page = parse(await (await call(url)).text());
+    let changed = false;
     for (const fresh of page.querySelectorAll("[data-live]")) {
       const region = document.getElementById(fresh.id);
       if (!region || rendered.get(fresh.id) === fresh.innerHTML) continue;
       rendered.set(fresh.id, fresh.innerHTML);
       swap(region, fresh);
+      changed = true;
     }
     for (const input of document.querySelectorAll("#moment input")) {
       input.setAttribute("max", `${Number(page.dataset.size) - 1}`);
       if (!location.search) Object.assign(input, { value: input.getAttribute("max") });
     }
-    document.dispatchEvent(new Event("refreshed"));
+    if (changed) document.dispatchEvent(new Event("refreshed"));
   } catch (error) {
     // If the server is away, the stream refreshes the page when it is back.
     if (error instanceof Refused && error.reason === "NO_SEAT") location.reload();
@@ -46,6 +50,11 @@ function swap(region, fresh) {
   const [before, after, focused] = [controls(region), controls(fresh), document.activeElement];
   const opened = region.querySelector("details[id][open]")?.id;
   const optioned = region.querySelector(".options[open]");
+  // Until new odds come the old ones hold their place, so that nothing jumps.
+  for (const place of fresh.querySelectorAll(".preview")) {
+    const old = region.querySelector(`#${place.closest("form")?.getAttribute("id")} .preview`);
+    if (old) place.replaceWith(old);
+  }
   region.replaceChildren(...fresh.childNodes);
   if (opened) document.getElementById(opened)?.setAttribute("open", "");
   region.querySelector(".options")?.toggleAttribute("open", !!optioned);

@@ -10,7 +10,7 @@ const foresee = latest(preview);
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const { door, verb } = form.dataset;
-  if (door || verb) event.preventDefault();
+  if (door || verb || form.matches("#moment")) event.preventDefault();
   if (door) knock(door, Object.fromEntries(new FormData(form)), form.querySelector(".result"));
   if (verb) send(form, event.submitter);
 });

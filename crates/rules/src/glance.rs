@@ -20,8 +20,10 @@ pub struct Vital {
     pub name: &'static str,
     /// How it stands.
     pub value: u32,
-    /// For something that runs out, the most there can be. A burden, which only piles up, has none.
+    /// The most there can be, where the rules set one.
     pub of: Option<u32>,
+    /// More of it is worse.
+    pub is_burden: bool,
 }
 
 /// A verb, and the flags that a player usually gives it besides its positional ones.
@@ -56,12 +58,12 @@ impl Glance {
 }
 
 impl Vital {
-    pub(crate) fn store(name: &'static str, value: u32, of: u32) -> Self {
-        Self { name, value, of: Some(of) }
+    pub(crate) fn store(name: &'static str, value: u32, of: impl Into<Option<u32>>) -> Self {
+        Self { name, value, of: of.into(), is_burden: false }
     }
 
     pub(crate) fn burden(name: &'static str, value: u32) -> Self {
-        Self { name, value, of: None }
+        Self { name, value, of: None, is_burden: true }
     }
 }
 

@@ -19,7 +19,7 @@ struct Room {
 }
 
 /// So that no entry can make the feed heavy.
-const BRIEF: Room = Room { lines: 12, dice: 24, letters: 400 };
+const BRIEF: Room = Room { lines: 24, dice: 24, letters: 300 };
 const WHOLE: Room = Room { lines: usize::MAX, dice: usize::MAX, letters: usize::MAX };
 
 /// An entry among others.
@@ -66,9 +66,10 @@ fn card(view: &View<'_>, account: &Account<'_>, lines: Vec<&Line<'_>>, room: Roo
 
 fn headline(command: Option<&str>, room: Room) -> Markup {
     let Some(command) = command else { return html! { p.command.sealed { "Sealed" } } };
-    let command = clipped(command, room);
+    // A note's text stands below, and leaves an empty word here.
+    let command = clipped(&command.replacen("note \"\"", "note", 1), room);
     let (deed, options) = command.split_at(command.find(" --").unwrap_or(command.len()));
-    html! { p.command { (capital(deed)) @if !options.is_empty() { small { (options) } } } }
+    html! { p.command { (capital(deed)) @if !options.is_empty() { small { (options.replace(" --", " · ")) } } } }
 }
 
 fn event(line: &Line<'_>, omen: Option<&Omen>, matched: &[u32], room: Room) -> Markup {

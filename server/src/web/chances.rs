@@ -10,7 +10,7 @@ use super::Page;
 use super::layout::{self, Tab, capital, sentence};
 use super::visit::Visit;
 
-/// The likeliest so many happenings are listed.
+/// The likeliest so many happenings get a bar, and the rest a mention.
 const LISTED: usize = 6;
 /// Past this many sides, only the ends of a chart are numbered.
 const NUMBERED: u32 = 20;
@@ -22,8 +22,9 @@ pub(super) fn odds(answer: &pb::GetOddsResponse) -> Markup {
             @if !odds.chances.is_empty() || !means.is_empty() {
                 .odds {
                     @if !answer.compared.is_empty() { strong { (capital(&answer.compared)) " " (odds.invested) } }
-                    ul { @for chance in plainest(&odds.chances) { (bar(chance)) } }
+                    ul { @for chance in plainest(&odds.chances).take(LISTED) { (bar(chance)) } }
                     p {
+                        @for chance in plainest(&odds.chances).skip(LISTED) { (capital(&chance.name)) " " (percent(chance)) ". " }
                         @if !means.is_empty() {
                             "On average: " (words::list(means.iter().map(|amount| format!("{} {:.1}", amount.name, amount.mean)))) ". "
                         }
@@ -37,23 +38,25 @@ pub(super) fn odds(answer: &pb::GetOddsResponse) -> Markup {
 
 /// "Mishap 4" only divides up "a Mishap", so it is left to the command line.
 fn plainest(chances: &[pb::odds::Chance]) -> impl Iterator<Item = &pb::odds::Chance> {
-    chances.iter().filter(|chance| !chance.name.ends_with(|c: char| c.is_ascii_digit())).take(LISTED)
+    chances.iter().filter(|chance| !chance.name.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 fn bar(chance: &pb::odds::Chance) -> Markup {
-    let share = chance.probability * 100.0;
-    // Rounding must not make the unlikely look impossible, or the likely certain.
-    let told = match share {
-        ..0.95 => "<1%".to_owned(),
-        99.05..99.999_999 => ">99%".to_owned(),
-        _ => format!("{share:.0}%"),
-    };
     html! {
         li {
             span { (capital(&chance.name)) }
-            svg aria-hidden="true" { rect height="100%" width=(format!("{share:.1}%")) {} }
-            b { (told) }
+            svg aria-hidden="true" { rect height="100%" width=(format!("{:.1}%", chance.probability * 100.0)) {} }
+            b { (percent(chance)) }
         }
+    }
+}
+
+/// Rounding must not make the unlikely look impossible, or the likely certain.
+fn percent(chance: &pb::odds::Chance) -> String {
+    match chance.probability * 100.0 {
+        ..0.95 => "<1%".to_owned(),
+        99.05..99.999_999 => ">99%".to_owned(),
+        share => format!("{share:.0}%"),
     }
 }
 

@@ -102,7 +102,10 @@ pub(super) async fn page(
                         (chooser(view, verb))
                     } @else {
                         @let form = verb.form_for(system)?;
-                        p.lead { (sentence(form.about())) }
+                        p.lead {
+                            @if let Some(own) = SystemId::ALL.iter().find(|own| form.system.as_deref() == Some(own.name())) { (own.title()) ". " }
+                            (sentence(form.about()))
+                        }
                         (Blank { view, form, character }.whole())
                     }
                 }

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::visit::{self, Visit};
-use super::{Fault, layout, play};
+use super::{Fault, card, layout, play};
 use crate::Hall;
 
 pub(super) async fn home(State(hall): State<Arc<Hall>>, headers: HeaderMap) -> Markup {
@@ -41,6 +41,7 @@ pub(super) async fn home(State(hall): State<Arc<Hall>>, headers: HeaderMap) -> M
 /// Opening a link does nothing by itself, so a chat's preview cannot use it up.
 pub(super) async fn invitation() -> Markup {
     let content = html! {
+        p.roll aria-hidden="true" { @for (sides, face) in [(6, 5), (20, 20), (8, 3)] { (card::die(sides, face, sides == 20)) } }
         p.lead { "You have been invited to a campaign. Its ledger keeps every cast, and every die can be checked." }
         form data-door="/join" {
             button.main { "Take your seat" }

@@ -82,7 +82,7 @@ impl<'a> Blank<'a> {
                 .fields { @for flag in &self.envelope(&[]) { (self.field(flag, &[])) } }
             }
             .preview aria-live="polite" {}
-            .buttons { button.main { (label(self.name())) } }
+            .buttons.send { button.main { (label(self.name())) } }
         })
     }
 

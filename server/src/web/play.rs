@@ -140,7 +140,7 @@ fn invitation(link: &str) -> Markup {
                 label.field { span { "The link, which works once" } textarea readonly rows="4" { (link) } }
                 p { button type="button" data-copy=(link) { "Copy the link" } }
                 @if is_local {
-                    p.aside { "It works on this machine only. For phones, start " code { "domesday serve" } " with " code { "--listen" } " or " code { "--public-url" } "." }
+                    p.aside { "It works on this machine only. For phones, start " code { "domesday serve" } " with " code { "--listen" } " and " code { "--public-url" } "." }
                 }
             }
         }

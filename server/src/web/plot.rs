@@ -10,6 +10,8 @@ use maud::{Markup, html};
 /// A chart's own units. The stylesheet stretches it to fit.
 const WIDTH: u64 = 300;
 const HEIGHT: u64 = 40;
+/// Room at the right, so that the latest value has a level of its own.
+const LAST_STEP: u64 = 10;
 
 #[derive(Default)]
 pub(super) struct Plot {
@@ -33,7 +35,7 @@ impl Plot {
         };
         let x = |time: GameTime| match end.0 - start.0 {
             0 => WIDTH / 2,
-            span => scale(time.0.saturating_sub(start.0), span, WIDTH),
+            span => scale(time.0.saturating_sub(start.0), span, WIDTH - LAST_STEP),
         };
         let shown = marked.map_or_else(|| latest.clone(), |sheet| Glance::of(sheet).vitals);
         html! {
@@ -65,7 +67,7 @@ fn chart(shown: Vital, series: &[(u64, Vital)], mark: Option<u64>) -> Markup {
     let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
     let told = format!("{} began at {first}, ranged from {low} to {high}, and is now {last}", shown.name);
     html! {
-        .chart.burden[shown.of.is_none()] {
+        .chart.burden[shown.is_burden] {
             p { span { (shown.name) } " " b { (shown.value) } }
             svg viewBox={ "-2 0 " (WIDTH + 4) " " (HEIGHT + 1) } preserveAspectRatio="none" role="img" aria-label=(told) {
                 path.area d={ (line) "H" (WIDTH) "V" (HEIGHT) "H0Z" } {}

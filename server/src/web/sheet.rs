@@ -42,8 +42,9 @@ fn sheet(view: &View<'_>, id: CharacterId, at: Option<u64>) -> Page {
     let content = html! {
         .spread.sheet {
             div {
-                #standing data-live { (standing(view, now, shown, at)) }
-                #actions data-live { @if view.commands(now) && at.is_none() { (actions(view, now)) } }
+                #standing data-live { (standing(view, now, shown)) }
+                // In the past the commands keep their place, or the slider would jump from under a finger.
+                #actions data-live { @if view.commands(now) { div inert[at.is_some()] { (actions(view, now)) } } }
                 #outcome.result role="status" {}
                 section.history aria-labelledby="decline" {
                     h2 #decline { "The decline" }
@@ -53,6 +54,7 @@ fn sheet(view: &View<'_>, id: CharacterId, at: Option<u64>) -> Page {
                         input type="range" aria-label="The entry to show the sheet after" min=(made) max=(last) value=(at.unwrap_or(last));
                         input #at type="number" name="at" min="0" max=(last) value=(at.unwrap_or(last));
                     }
+                    #past data-live { (past(view, now, shown, at)) }
                 }
                 #sections.sections data-live { @if let Some(shown) = shown { (sections(shown, &then)) } }
             }
@@ -63,15 +65,20 @@ fn sheet(view: &View<'_>, id: CharacterId, at: Option<u64>) -> Page {
     Ok(layout::inside(view, tab, &now.name, content))
 }
 
-fn standing(view: &View<'_>, now: &Character, shown: Option<&Character>, at: Option<u64>) -> Markup {
+fn standing(view: &View<'_>, now: &Character, shown: Option<&Character>) -> Markup {
     html! {
-        h1 { (now.name) @if !shown.unwrap_or(now).is_alive() { " " b.stamp { (words::life(shown.unwrap_or(now).life())) } } }
+        h1 { (now.name) @if let Some(gone) = shown.filter(|own| !own.is_alive()) { " " b.stamp { (words::life(gone.life())) } } }
         p.byline {
             span { (SystemId::of(now).title()) }
             span { (view.campaign.member_name(now.owner)) }
             @if let Some(shown) = shown { span { (shown.now()) } }
         }
         @if let Some(shown) = shown { (vitals(shown)) }
+    }
+}
+
+fn past(view: &View<'_>, now: &Character, shown: Option<&Character>, at: Option<u64>) -> Markup {
+    html! {
         @if let Some(at) = at {
             p.past {
                 @if shown.is_some() { "As it stood after " } @else { "Not yet in play at " }
@@ -85,8 +92,8 @@ fn standing(view: &View<'_>, now: &Character, shown: Option<&Character>, at: Opt
 pub(super) fn vitals(character: &Character) -> Markup {
     html! {
         dl.vitals {
-            @for Vital { name, value, of } in Glance::of(character).vitals {
-                .spent[of.is_some() && value == 0] {
+            @for Vital { name, value, of, is_burden } in Glance::of(character).vitals {
+                .spent[!is_burden && value == 0] {
                     dt { (name) }
                     dd { (value) @if let Some(of) = of { small { "/" (of) } } }
                 }

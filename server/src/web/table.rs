@@ -123,13 +123,18 @@ pub(super) async fn random(visit: Visit, Query(Named { name }): Query<Named>) ->
                     }
                     table {
                         thead { tr { th { "Roll" } th { "Result" } } }
-                        tbody { @for row in &table.rows { tr { th scope="row" { (row.range) } td { (row.text) } } } }
+                        tbody { @for row in &table.rows { tr { th scope="row" { (row.range) } td { (with_dice(row)) } } } }
                     }
                 }
             };
             Ok(layout::inside(view, Tab::Table, &table.name, content))
         })
         .await
+}
+
+/// A row's text, with its dice where their results would stand.
+fn with_dice(row: &pb::Row) -> String {
+    row.dice.iter().zip(1..).fold(row.text.clone(), |text, (dice, place)| text.replace(&format!("{{{place}}}"), dice))
 }
 
 /// The export goes through a nameless file, so that a slow download holds neither a thread nor memory.

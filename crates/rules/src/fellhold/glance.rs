@@ -11,7 +11,7 @@ pub(super) fn of(character: &Character) -> Glance {
     let (sheet, wounds) = (Fellhold::of(character), wounds::of(character));
     Glance {
         vitals: vec![
-            Vital::burden("Doom points", sheet.doom_points),
+            Vital::store("Doom points", sheet.doom_points, None),
             Vital::burden("Corruption", sheet.corruption),
             Vital::burden("Wounds", wounds.ordinary.saturating_add(wounds.rot)),
         ],
