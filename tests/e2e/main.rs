@@ -10,6 +10,8 @@ mod hosting;
 
 mod odds;
 
+mod page_cost;
+
 mod play;
 
 mod retry;

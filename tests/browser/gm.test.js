@@ -1,0 +1,129 @@
+// A game night with no terminal, and the demo's table.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { BINARY, button, command, entry, Game, live, PHONE, press, ROOT, sit } from "./harness.js";
+
+let game, gm, dara, base;
+
+before(async () => {
+  game = await Game.begin();
+  [gm, dara] = [await game.stranger(), await game.stranger(PHONE)];
+});
+after(() => game.end());
+
+const give = (verb, fields) => command(gm, `${base}/commands/${verb}`, fields);
+
+test("the host's link begins a campaign, and is in no log", async () => {
+  await gm.goto(`${game.hostLink.slice(0, -2)}!!`);
+  await gm.getByText("This is not the host's link").waitFor();
+  await gm.goto("about:blank");
+  await gm.goto(game.hostLink);
+  await gm.getByLabel("The campaign's name").fill("Black Fen");
+  await button(gm, "Begin the campaign").dblclick();
+  await live(gm);
+  base = gm.url();
+  assert.match(await gm.title(), /Black Fen/);
+  assert.match(game.log, /serving/);
+  assert.ok(!game.log.includes(game.hostLink.split("#")[1]));
+});
+
+test("the GM invites, with a QR code", async () => {
+  await give("invite", { member: "Dara" });
+  await gm.getByRole("img", { name: "QR code" }).waitFor();
+  await sit(dara, await gm.getByLabel("The link, which works once").inputValue());
+});
+
+test("the GM makes characters, passes time, corrects, undoes and reveals", async () => {
+  await give("character-create?system=demons", { name: "Edda", owner: "Dara", hp: "20", spell: "Mire\nWisp" });
+  await gm.getByText("Open Edda's sheet").click();
+  assert.deepEqual(await gm.locator("#cast [name=spell] + span").allTextContents(), ["Mire", "Wisp"]);
+  await give("character-create?system=fellhold", { file: { file: join(ROOT, "examples/fellhold.toml") } });
+  await dara.locator("#party li strong").nth(1).waitFor();
+
+  await entry(dara, await give("advance", { until: "day 400 12:00", who: "Edda" }))
+    .getByText("day 400 12:00")
+    .first()
+    .waitFor();
+  const corrected = await give("correct?character=1", { field: "hp", value: "9", reason: "a miscount" });
+  await dara.locator("#party dd", { hasText: "9/20" }).waitFor();
+  await give("undo", {});
+  await entry(dara, corrected).getByText("undone").waitFor();
+  await dara.locator("#party dd", { hasText: "20/20" }).waitFor();
+
+  const secret = await give("roll", { expression: "1d20 for the ambush", secret: true });
+  await entry(dara, secret).getByText("Sealed").waitFor();
+  await gm.goto(`${base}/entries/${secret}`);
+  await button(gm, "Reveal it to everyone").click();
+  // The lock is free once the browser has taken the answer in.
+  await gm.getByText("revealed", { exact: true }).first().waitFor();
+  await gm.evaluate(async () => {
+    for (const { name } of (await navigator.locks.query()).held) await navigator.locks.request(name, () => {});
+  });
+  await entry(dara, secret).getByText("ambush").first().waitFor();
+});
+
+test("the GM changes settings, uploads a table, and downloads an export that verifies", async () => {
+  await give("settings-set", { "table-dice": "yes" });
+  const typed = await give("roll", { expression: "2d6", faces: "3,5" });
+  await entry(dara, typed).getByText("table dice").waitFor();
+  await give("table-set", { table: "weather", file: { file: join(ROOT, "examples/marsh-weather.csv") } });
+  await gm.goto(`${base}/table`);
+  await gm.getByRole("link", { name: "weather" }).click();
+  await press(gm, "Roll on it");
+
+  await gm.goto(`${base}/table`);
+  const [download] = await Promise.all([gm.waitForEvent("download"), gm.getByText("Download the export").click()]);
+  assert.equal(download.suggestedFilename(), "black-fen.domesday");
+  await game.cli("verify", await download.path());
+});
+
+test("a refusal names its rule, before the press and after it", async () => {
+  await dara.goto(`${base}/commands/cast?character=1`);
+  await dara.locator("[name=spell]").fill("Mire");
+  await dara.locator("[name=dice]").fill("50");
+  await dara.locator(".preview .fault .rule").waitFor();
+  await button(dara, "Cast").click();
+  await dara.locator(".result .fault .rule").click();
+  await dara.locator(".prose").waitFor();
+});
+
+test("every command has a form", async () => {
+  const forms = new Set();
+  for (const query of ["", "?character=1", "?character=2"]) {
+    await gm.goto(`${base}/commands${query}`);
+    for (const href of await gm.$$eval(".index a", (all) => all.map((link) => link.href))) forms.add(href);
+  }
+  assert.ok(forms.size > 80, `${forms.size}`);
+  for (const href of forms) assert.match(await (await gm.request.get(href)).text(), /data-verb=|In which system/, href);
+});
+
+test("closing a seat ends its page, and the host can seat a GM who lost theirs", async () => {
+  await dara.goto(base);
+  await live(dara);
+  await give("member-remove", { member: "Dara" });
+  await dara.getByText("has no seat at that table").waitFor();
+
+  await dara.goto(game.hostLink);
+  await dara.locator("[name=campaign]").selectOption({ label: "Black Fen" });
+  await button(dara, "Take the seat").click();
+  await dara.getByText("Invite someone").waitFor();
+});
+
+test("demo --open leaves its table open", async (t) => {
+  const demo = spawn(BINARY, ["demo", "--open"], { env: game.env });
+  t.after(() => demo.kill());
+  const page = await game.stranger();
+  for await (const line of createInterface(demo.stdout)) {
+    if (!line.startsWith("GM: http")) continue;
+    await sit(page, line.slice("GM: ".length));
+    break;
+  }
+  assert.match(await page.locator("#party").innerText(), /Ilse/);
+  demo.kill("SIGINT");
+  assert.deepEqual(await once(demo, "exit"), [0, null]);
+});
