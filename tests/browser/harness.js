@@ -48,14 +48,13 @@ export class Game {
   /** @param {string[]} flags */
   async start(...flags) {
     const listen = new URL(this.url).host;
-    this.server = spawn(BINARY, ["serve", "--listen", listen, ...flags], { env: this.env });
+    this.server = spawn(BINARY, ["serve", "--json", "--listen", listen, ...flags], { env: this.env });
     this.server.stderr.on("data", (text) => {
       this.log += text;
     });
     const lines = createInterface(this.server.stdout)[Symbol.asyncIterator]();
-    const line = async () => (await lines.next()).value ?? assert.fail(this.log);
-    this.url = (await line()).match(/^listening on (\S+)$/)[1];
-    this.hostLink = (await line()).match(/http\S+/)[0];
+    const { value: line } = await lines.next();
+    ({ url: this.url, host_link: this.hostLink } = JSON.parse(line ?? assert.fail(this.log)));
   }
 
   /** @param {NodeJS.Signals} signal */

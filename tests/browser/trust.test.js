@@ -1,6 +1,7 @@
 // What the page keeps from whom, and what it will not take on trust.
 
 import assert from "node:assert/strict";
+import { isUtf8 } from "node:buffer";
 import { createCipheriv, createHash } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
@@ -40,7 +41,7 @@ test("a blind roll's bytes never reach its player, until it is revealed", async 
       (url) => new Promise((resolve) => new EventSource(url).addEventListener("message", ({ data }) => resolve(data))),
       `${game.base}/stream?from=${index}`,
     );
-    return bodies.map((body) => body.toString("latin1") + body.toString("hex")).join() + streamed;
+    return bodies.map((body) => body.toString("latin1") + (isUtf8(body) ? "" : body.toString("hex"))).join() + streamed;
   };
   const answers = [];
   await alice.route("**/execute", async (route) => {
