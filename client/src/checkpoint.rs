@@ -1,8 +1,10 @@
 //! Keeping the latest signed head, and noticing when the next does not extend it.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
-use domesday_ledger::Hashes;
+use domesday_ledger::account::Account;
+use domesday_ledger::{Archive, CampaignId, Entry, Hashes, ledger_at};
 use domesday_proof::checkpoint::{Checkpoint, PublicKey};
 use domesday_proof::{Hash, sha256, tree};
 use domesday_schema::pb;
@@ -10,6 +12,9 @@ use domesday_schema::pb;
 use crate::connection::{PATIENCE, call};
 use crate::error::At;
 use crate::{Client, Error, LocalCopy, files};
+
+/// How many lost entries an error lists.
+const LOST_LISTED: usize = 50;
 
 /// A checkpoint with the note that signs it.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +78,7 @@ impl Client {
         let head = opened.map_err(|error| {
             Error::broken(last, format!("is not signed with the key that your invitation carried: {error}"))
         })?;
-        let ours = head.origin.split('/').take(2).eq(["domesday", &self.membership.campaign().to_string()]);
+        let ours = CampaignId::of_origin(&head.origin) == Some(self.membership.campaign());
         if ours { Ok(Signed { head, note }) } else { Err(Error::broken(last, "is signed for another campaign")) }
     }
 
@@ -97,7 +102,9 @@ impl Client {
         if copy.size() > 0 {
             copy.export(self.membership.member, &aside.join("ledger.domesday"))?;
         }
-        for name in ["copy", "sent", "turn", "checkpoint"].into_iter().filter(|name| folder.join(name).exists()) {
+        for name in
+            ["copy", "sent", "blind", "turn", "checkpoint"].into_iter().filter(|name| folder.join(name).exists())
+        {
             std::fs::rename(folder.join(name), aside.join(name)).at(&aside)?;
         }
         self.checkpoint().await?;
@@ -108,13 +115,20 @@ impl Client {
     async fn explain(&self, kept: &Signed, new: &Signed) -> Result<Error, Error> {
         let evidence = self.keep_evidence(kept, new)?;
         let (old_size, new_size) = (kept.head.size, new.head.size);
-        if new.head.origin != kept.head.origin
-            && let Some(resumed) = self.resumed_at(&kept.head.origin).await?.filter(|&index| index < old_size)
-        {
-            return Ok(Error::Rewound { lost: resumed..old_size, evidence });
+        let changed = self.first_difference(new_size.min(old_size)).await.unwrap_or(None);
+        if new.head.origin != kept.head.origin {
+            let resumes = self.resumes().await?;
+            // A restore accounts for what comes after it, and is no cover for a change before it.
+            let resumed = match changed {
+                Some(changed) if resumes.iter().any(|entry| entry.index() == changed) => Some(changed),
+                _ => left_origin(&resumes, &kept.head.origin).filter(|&index| index <= changed.unwrap_or(index)),
+            };
+            if let Some(lost) = resumed.map(|index| index..old_size).filter(|lost| !lost.is_empty()) {
+                return Ok(Error::Rewound { seen: self.seen(lost.clone())?, lost, evidence });
+            }
         }
-        let change = match self.first_difference(new_size).await {
-            Ok(Some(index)) => format!("entry {index} is not the one that it signed before"),
+        let change = match changed {
+            Some(index) => format!("entry {index} is not the one that it signed before"),
             _ if new_size < old_size => format!("entry {new_size} and all after it, up to {}, are gone", old_size - 1),
             _ => format!("entry {} or one before it is not the one that it signed before", old_size.saturating_sub(1)),
         };
@@ -123,32 +137,46 @@ impl Client {
 
     /// Writes two signed heads that cannot both be true to a file of their own.
     pub(crate) fn keep_evidence(&self, first: &Signed, second: &Signed) -> Result<PathBuf, Error> {
-        let name =
-            format!("evidence/heads-{}-{}.txt", first.head.size, hex::encode(&sha256(first.note.as_bytes())[..4]));
+        let text = format!("{}\n{}", first.note, second.note);
+        let name = format!("evidence/heads-{}-{}.txt", first.head.size, hex::encode(&sha256(text.as_bytes())[..4]));
         let path = self.folder().join(name);
-        files::replace_for_good(&path, format!("{}\n{}", first.note, second.note).as_bytes())?;
+        files::replace_for_good(&path, text.as_bytes())?;
         Ok(path)
     }
 
-    /// The index at which the ledger left this origin. If it never had it, a restore lost that too, and this is the
-    /// index of the latest restore.
-    async fn resumed_at(&self, origin: &str) -> Result<Option<u64>, Error> {
+    /// A line for each of the first entries in `range` that this device has a copy or a record of.
+    fn seen(&self, range: Range<u64>) -> Result<Vec<String>, Error> {
+        let (copy, sent) = (self.copy()?, crate::turn::sent(&self.folder())?);
+        let ledger = ledger_at(&copy, copy.size())?;
+        let copied = (range.start..range.end.min(copy.size()))
+            .map(|index| Ok(Account::of(&copy.entry(index)?, ledger.campaign()).summary()));
+        let own = sent.keys().filter(|&index| range.contains(index) && *index >= copy.size());
+        let own = own.map(|index| Ok(format!("#{index} was yours; this device kept only its hash")));
+        copied.chain(own).take(LOST_LISTED).collect()
+    }
+
+    /// The latest restore, if it comes after entry `index` in the ledger that the host signs.
+    pub(crate) async fn restore_after(&self, index: u64) -> Result<Option<Entry>, Error> {
+        let latest = self.resumes().await?.into_iter().next().filter(|entry| entry.index() > index);
+        if let Some(entry) = &latest {
+            self.checkpoint_with(&[(entry.index(), entry.leaf())]).await?;
+        }
+        Ok(latest)
+    }
+
+    /// Each restore and import, newest first, on the server's word.
+    async fn resumes(&self) -> Result<Vec<Entry>, Error> {
         let filter = Some(pb::EntryFilter { kind: "resume".to_owned(), ..Default::default() });
         let mut request = pb::ListEntriesRequest { filter, newest_first: true, raw: true, ..Default::default() };
-        let mut latest = None;
+        let mut resumes = Vec::new();
         loop {
             let page = call!(self.connection, ledger.list_entries(request))?;
             for stored in page.entries {
-                let entry = domesday_ledger::Entry::read_any(stored)?;
-                let Some(pb::command::Kind::Resume(resume)) = entry.command() else { continue };
-                if Checkpoint::claimed(&resume.checkpoint).is_ok_and(|old| old.origin == origin) {
-                    return Ok(Some(entry.index()));
-                }
-                latest = latest.or(Some(entry.index()));
+                resumes.extend(Some(Entry::read_any(stored)?).filter(|entry| old_origin(entry).is_some()));
             }
             request.page_token = page.next_page_token;
             if request.page_token.is_empty() {
-                return Ok(latest);
+                return Ok(resumes);
             }
         }
     }
@@ -159,7 +187,11 @@ impl Client {
         let (mut watcher, mut index) = (self.watch(Some(0)), 0);
         while index < size {
             let mut own = Hashes::new(&copy, copy.size());
-            for stored in watcher.next_stored().await? {
+            let page = watcher.next_stored().await?;
+            if page.is_empty() {
+                break;
+            }
+            for stored in page {
                 let known = if index < copy.size() { Some(own.leaf(index)?) } else { sent.get(&index).copied() };
                 if known.is_some_and(|leaf| leaf != tree::leaf_hash(&stored.header)) {
                     return Ok(Some(index));
@@ -169,6 +201,19 @@ impl Client {
         }
         Ok(None)
     }
+}
+
+/// The origin that a restore or an import carried on from.
+fn old_origin(entry: &Entry) -> Option<String> {
+    let pb::command::Kind::Resume(resume) = entry.command()? else { return None };
+    Some(Checkpoint::claimed(&resume.checkpoint).ok()?.origin)
+}
+
+/// The index at which the ledger left this origin. If it never had it, a restore lost that too, and this is the index
+/// of the latest restore.
+fn left_origin(resumes: &[Entry], origin: &str) -> Option<u64> {
+    let leaving = resumes.iter().find(|entry| old_origin(entry).as_deref() == Some(origin));
+    leaving.or(resumes.first()).map(Entry::index)
 }
 
 fn extends(new: &Checkpoint, old: &Checkpoint, proof: &[Vec<u8>]) -> bool {

@@ -83,16 +83,17 @@ impl LocalCopy {
         &self.head.mismatches
     }
 
-    /// Writes it as an export made by member `reader`. The file appears whole or not at all.
-    pub fn export(&self, reader: u32, path: &Path) -> Result<(), Error> {
+    /// Writes it as an export made by member `reader`. The file appears whole or not at all. It gives the index
+    /// of each entry whose sealed part is in it.
+    pub fn export(&self, reader: u32, path: &Path) -> Result<Vec<u64>, Error> {
         let file =
             tempfile::NamedTempFile::new_in(std::path::absolute(path).at(path)?.parent().unwrap_or(path)).at(path)?;
-        export::write(
+        let sealed = export::write(
             &pb::ExportHead { checkpoint: self.head.note.clone(), reader },
             self,
             BufWriter::with_capacity(1 << 20, file.as_file()),
         )?;
-        file.as_file().sync_data().and_then(|()| Ok(file.persist(path)?)).map(drop).at(path)
+        file.as_file().sync_data().and_then(|()| Ok(file.persist(path)?)).map(|_| sealed).at(path)
     }
 
     fn add(&mut self, bytes: &[u8]) -> Result<u64, Error> {

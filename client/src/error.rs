@@ -50,6 +50,8 @@ pub enum Error {
     Rewound {
         /// The entries that are gone.
         lost: Range<u64>,
+        /// A line on each of the first of them that this device knows.
+        seen: Vec<String>,
         /// The file that holds both signed heads.
         evidence: PathBuf,
     },

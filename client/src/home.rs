@@ -4,7 +4,7 @@
 //! secret            32 bytes that never leave the device; its nonces come from them
 //! host.json         where `serve` last listened, and the host key
 //! current           the id of the campaign that commands go to
-//! campaigns/ID/     seat.json, turn, sent, checkpoint, copy/, evidence/
+//! campaigns/ID/     seat.json, turn, sent, blind, checkpoint, copy/, evidence/
 //! ```
 
 use std::path::{Path, PathBuf};

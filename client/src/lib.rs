@@ -45,6 +45,7 @@
 mod address;
 mod checkpoint;
 mod client;
+mod compare;
 mod connection;
 mod copy;
 mod enrol;
@@ -53,6 +54,7 @@ mod files;
 mod home;
 mod link;
 mod moving;
+mod own;
 mod seat;
 mod turn;
 mod update;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use domesday_ledger::Entry;
-use domesday_proof::{Hash, fair};
+use domesday_proof::Hash;
 use domesday_schema::pb::{self, DiceLabel, command};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -24,6 +24,9 @@ pub struct Seat {
     stream: Option<(mpsc::Sender<pb::ExecuteStreamRequest>, Streaming<pb::ExecuteStreamResponse>)>,
     checked_at: Instant,
     notices: Vec<Notice>,
+    /// Whether it has asked for entries that the turn file lacks, as it may after a power cut. That comes before the
+    /// first nonce: once the host has seen one, an entry that bears it proves nothing.
+    looked: bool,
 }
 
 /// A command's entry, with its dice checked.
@@ -42,6 +45,8 @@ pub enum Notice {
     Recovered(Entry),
     /// This device did not send it. Either the token is in use elsewhere, or the host forged it.
     Foreign(Entry),
+    /// This restore made the seat's commitment void. The host may have seen the dice that it would have given.
+    Restored(Entry),
 }
 
 impl Client {
@@ -55,6 +60,7 @@ impl Client {
             stream: None,
             checked_at: Instant::now(),
             notices: Vec::new(),
+            looked: false,
         })
     }
 }
@@ -67,20 +73,23 @@ impl Seat {
             self.confirm().await?;
         }
         let turn = &self.file.turn;
-        if turn.commitment.is_empty() || turn.pending.as_ref().is_some_and(|pending| pending != command) {
+        if turn.commitment.is_empty() || turn.pending.as_ref().map_or(!self.looked, |pending| pending != command) {
             self.catch_up().await?;
         }
+        self.looked = true;
         loop {
             let earlier = self.file.turn.pending.replace(command.clone());
             self.file.save()?;
             match self.send(command).await {
                 Ok(response) => return self.accept(command, response),
                 Err(error) if error.is("STALE_COMMITMENT") => {
-                    self.file.turn.pending = earlier;
+                    (self.file.turn.pending, self.file.turn.refused) = (earlier, true);
                     self.move_on().await?;
                 }
                 Err(error) => {
-                    self.file.turn.pending.take_if(|_| matches!(error, Error::Refused { .. }) && !error.is("INTERNAL"));
+                    if matches!(error, Error::Refused { .. }) && !error.is("INTERNAL") {
+                        (self.file.turn.pending, self.file.turn.refused) = (earlier, true);
+                    }
                     return Err(error);
                 }
             }
@@ -94,17 +103,18 @@ impl Seat {
 
     /// Takes a signed checkpoint that holds the seat's last entry, and lets the seat go.
     pub async fn close(mut self) -> Result<(), Error> {
-        self.confirm().await.map(drop)
+        self.confirm().await
     }
 
-    async fn confirm(&mut self) -> Result<String, Error> {
-        let origin = self.file.confirm(&self.client).await?;
+    async fn confirm(&mut self) -> Result<(), Error> {
+        self.file.confirm(&self.client).await?;
         self.checked_at = Instant::now();
-        Ok(origin)
+        Ok(())
     }
 
     fn nonce(&self) -> Hash {
-        fair::nonce(&self.secret, &self.file.turn.commitment[..].try_into().unwrap_or_default())
+        let turn = &self.file.turn;
+        self.client.nonce(&self.secret, turn.counter, &turn.commitment[..].try_into().unwrap_or_default())
     }
 
     async fn send(&mut self, command: &pb::Command) -> Result<(pb::ExecuteResponse, Hash), Error> {
@@ -159,7 +169,7 @@ impl Seat {
         let entry = Entry::read_any(response.entry.unwrap_or_default())?;
         self.check_place(&entry)?;
         let checked = self.check_content(&entry, command, &nonce);
-        self.file.record(entry.index(), if checked.is_ok() { entry.leaf() } else { Hash::default() });
+        self.record(&entry, checked.is_ok())?;
         self.file.advance(&entry);
         checked.map(|()| Outcome { entry, link: Some(response.link).filter(|link| !link.is_empty()) })
     }
@@ -189,11 +199,11 @@ impl Seat {
     /// The server refused the commitment. Either the seat has entries that this device has not seen, or a restore made
     /// the commitment void. Nothing else may give the seat new dice.
     async fn move_on(&mut self) -> Result<(), Error> {
-        let origin = self.confirm().await?;
+        self.confirm().await?;
         if self.catch_up().await? {
             return Ok(());
         }
-        if origin != self.file.turn.origin {
+        if self.client.restore_after(self.file.turn.latest).await?.is_some() {
             call!(self.client.connection, ledger.reopen_seat(pb::ReopenSeatRequest {}))?;
             if self.catch_up().await? {
                 return Ok(());
@@ -202,7 +212,8 @@ impl Seat {
         Err(Error::broken(self.file.turn.latest, "made a commitment that the host now refuses"))
     }
 
-    /// Goes through the seat's entries that this device has not seen, and tells whether there were any.
+    /// Goes through the seat's entries that this device has not seen, and tells whether there were any. Each must
+    /// be in a signed checkpoint before its commitment gets a nonce.
     async fn catch_up(&mut self) -> Result<bool, Error> {
         let mut moved = false;
         loop {
@@ -213,24 +224,35 @@ impl Seat {
                 answer => Entry::read_any(answer?.entry.unwrap_or_default())?,
             };
             self.check_place(&entry)?;
-            let notice = counter.and_then(|_| self.recognise(&entry));
+            self.client.checkpoint_with(&[(entry.index(), entry.leaf())]).await?;
+            if counter.is_some() {
+                let notice = self.recognise(entry.clone()).await?;
+                self.notices.push(notice);
+            }
             self.file.advance(&entry);
-            self.notices.extend(notice.map(|notice| notice(entry)));
             moved = true;
         }
     }
 
     /// What to tell the user of the seat's next entry, which no reply brought.
-    fn recognise(&mut self, entry: &Entry) -> Option<fn(Entry) -> Notice> {
-        let restored =
-            self.client.kept_checkpoint().ok().flatten().is_some_and(|kept| kept.head.origin != self.file.turn.origin);
-        if restored && matches!(entry.command(), Some(command::Kind::ReopenSeat(_))) {
-            return None;
+    async fn recognise(&mut self, entry: Entry) -> Result<Notice, Error> {
+        if matches!(entry.command(), Some(command::Kind::ReopenSeat(_)))
+            && let Some(restore) = self.client.restore_after(self.file.turn.latest).await?
+        {
+            return Ok(Notice::Restored(restore));
         }
-        // With no record of a pending command, the nonce still shows that this device sent one.
+        // With no record of a pending command, a nonce that the host has not been shown proves that there was one.
         let sent = self.file.turn.pending.as_ref().or(entry.whole().and_then(|part| part.command.as_ref()));
-        let own = sent.is_some_and(|command| self.check_content(entry, command, &self.nonce()).is_ok());
+        let own = !self.file.turn.disowns(&entry)
+            && sent.is_some_and(|command| self.check_content(&entry, command, &self.nonce()).is_ok());
+        self.record(&entry, own)?;
+        Ok(if own { Notice::Recovered(entry) } else { Notice::Foreign(entry) })
+    }
+
+    /// Notes for every later audit whether the seat's next entry is what this device sent.
+    fn record(&mut self, entry: &Entry, own: bool) -> Result<(), Error> {
         self.file.record(entry.index(), if own { entry.leaf() } else { Hash::default() });
-        Some(if own { Notice::Recovered } else { Notice::Foreign })
+        let unseen = self.file.turn.pending.as_ref().filter(|_| own && entry.whole().is_none());
+        unseen.map_or(Ok(()), |command| self.file.record_blind(entry.index(), command))
     }
 }

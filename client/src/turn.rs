@@ -19,7 +19,7 @@ use crate::error::At;
 use crate::{Client, Error, files};
 
 const CHECKSUM: usize = 8;
-/// An index and a leaf hash.
+/// An index and a hash.
 const SENT_RECORD: usize = 40;
 
 #[derive(Clone, Message)]
@@ -38,12 +38,37 @@ pub(crate) struct Turn {
     /// That entry's leaf, until a checkpoint has been seen to hold it.
     #[prost(bytes = "vec", tag = "5")]
     unconfirmed: Vec<u8>,
-    /// The origin of the checkpoint that held it.
-    #[prost(string, tag = "6")]
-    pub origin: String,
     /// A command that was sent and has had no answer.
     #[prost(message, optional, tag = "7")]
     pub pending: Option<pb::Command>,
+    /// The host has refused a command under this commitment, and so knows its nonce.
+    #[prost(bool, tag = "8")]
+    pub refused: bool,
+}
+
+impl Turn {
+    /// The turn as it was last saved.
+    pub fn read(folder: &Path, seat: u32) -> Result<Self, Error> {
+        let bytes = files::read(&folder.join("turn"))?.unwrap_or_default();
+        let turn = bytes.split_first_chunk::<CHECKSUM>().and_then(|(checksum, rest)| {
+            let turn = Turn::decode_length_delimited(rest).ok()?;
+            (sha256(&turn.encode_length_delimited_to_vec()).starts_with(checksum) && turn.seat == seat).then_some(turn)
+        });
+        Ok(turn.unwrap_or(Turn { seat, ..Default::default() }))
+    }
+
+    /// Whether an entry of the seat's cannot be this device's, even with the right nonce: a host that has seen one can
+    /// put any command to it.
+    pub fn disowns(&self, entry: &Entry) -> bool {
+        let (counter, pending) = (entry.header.counter, self.pending.as_ref());
+        match entry.whole() {
+            _ if self.commitment.is_empty() || counter < self.counter => false,
+            None => counter > self.counter || !pending.is_some_and(|pending| pending.blind),
+            Some(part) => {
+                counter == self.counter && (self.refused || pending.is_some()) && part.command.as_ref() != pending
+            }
+        }
+    }
 }
 
 /// A seat's turn, under its lock.
@@ -59,17 +84,7 @@ impl TurnFile {
     pub async fn lock(folder: &Path, seat: u32) -> Result<Self, Error> {
         let path = folder.join("turn");
         let file = files::lock(&path, PATIENCE).await?;
-        let bytes = std::fs::read(&path).at(&path)?;
-        let turn = bytes.split_first_chunk::<CHECKSUM>().and_then(|(checksum, rest)| {
-            let turn = Turn::decode_length_delimited(rest).ok()?;
-            (sha256(&turn.encode_length_delimited_to_vec()).starts_with(checksum) && turn.seat == seat).then_some(turn)
-        });
-        Ok(Self {
-            turn: turn.unwrap_or(Turn { seat, ..Default::default() }),
-            file,
-            folder: folder.to_owned(),
-            unrecorded: Vec::new(),
-        })
+        Ok(Self { turn: Turn::read(folder, seat)?, file, folder: folder.to_owned(), unrecorded: Vec::new() })
     }
 
     pub fn save(&self) -> Result<(), Error> {
@@ -79,7 +94,6 @@ impl TurnFile {
 
     /// Starts the seat afresh from the entry that opened it.
     pub fn begin(&mut self, entry: &Entry) -> Result<(), Error> {
-        self.turn.origin.clear();
         self.advance(entry);
         self.save()
     }
@@ -88,7 +102,7 @@ impl TurnFile {
     pub fn advance(&mut self, entry: &Entry) {
         let turn = &mut self.turn;
         (turn.counter, turn.latest, turn.pending) = (entry.header.counter.saturating_add(1), entry.index(), None);
-        turn.commitment = entry.header.next_commitment.clone();
+        (turn.commitment, turn.refused) = (entry.header.next_commitment.clone(), false);
         entry.leaf()[..].clone_into(&mut turn.unconfirmed);
     }
 
@@ -98,27 +112,32 @@ impl TurnFile {
         self.unrecorded.extend(index.to_be_bytes().into_iter().chain(leaf));
     }
 
-    /// Takes a checkpoint that holds the seat's latest entry, and gives its origin.
-    pub async fn confirm(&mut self, client: &Client) -> Result<String, Error> {
+    /// Notes the command that a blind entry must turn out to hold.
+    pub fn record_blind(&self, index: u64, command: &pb::Command) -> Result<(), Error> {
+        append(&self.folder.join("blind"), &[&index.to_be_bytes()[..], &digest(command)].concat())
+    }
+
+    /// Takes a checkpoint that holds the seat's latest entry.
+    pub async fn confirm(&mut self, client: &Client) -> Result<(), Error> {
         let leaf = Hash::try_from(&self.turn.unconfirmed[..]).ok().map(|leaf| (self.turn.latest, leaf));
         self.flush()?;
-        let origin = client.checkpoint_with(leaf.as_slice()).await?.head.origin;
-        if leaf.is_some() {
-            self.turn.unconfirmed.clear();
-            self.turn.origin.clone_from(&origin);
-        }
-        self.save().map(|()| origin)
+        client.checkpoint_with(leaf.as_slice()).await?;
+        self.turn.unconfirmed.clear();
+        self.save()
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
         if !self.unrecorded.is_empty() {
-            let path = self.folder.join("sent");
-            let file = files::open(&path)?;
-            let whole_records = file.metadata().at(&path)?.len() / SENT_RECORD as u64;
-            file.write_all_at(&std::mem::take(&mut self.unrecorded), whole_records * SENT_RECORD as u64).at(&path)?;
+            append(&self.folder.join("sent"), &std::mem::take(&mut self.unrecorded))?;
         }
         self.save()
     }
+}
+
+fn append(path: &Path, records: &[u8]) -> Result<(), Error> {
+    let file = files::open(path)?;
+    let whole_records = file.metadata().at(path)?.len() / SENT_RECORD as u64;
+    file.write_all_at(records, whole_records * SENT_RECORD as u64).at(path)
 }
 
 impl Drop for TurnFile {
@@ -131,7 +150,20 @@ impl Drop for TurnFile {
 /// The leaf that each entry from this device had when the server answered. A power cut may have lost the last few, or
 /// left zeros in their place; entry 0 is never among them.
 pub(crate) fn sent(folder: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
-    let bytes = files::read(&folder.join("sent"))?.unwrap_or_default();
+    records(&folder.join("sent"))
+}
+
+/// The [`digest`] of each blind command from this device.
+pub(crate) fn blind(folder: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
+    records(&folder.join("blind"))
+}
+
+pub(crate) fn digest(command: &pb::Command) -> Hash {
+    sha256(&command.encode_to_vec())
+}
+
+fn records(path: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
+    let bytes = files::read(path)?.unwrap_or_default();
     let record = |record: &[u8; SENT_RECORD]| Some((u64::from_be_bytes(*record.first_chunk()?), *record.last_chunk()?));
     Ok(bytes.as_chunks().0.iter().filter_map(record).filter(|&(index, _)| index > 0).collect())
 }

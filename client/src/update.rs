@@ -1,15 +1,14 @@
 //! Bringing the local copy up to date, as `git fetch` would, and replaying each entry as it arrives.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use domesday_ledger::replay::Replay;
 use domesday_ledger::{Archive, Audit, Entry, Ledger, Rulebook, Verdict, ledger_at, walk};
-use domesday_proof::{Hash, fair};
 use domesday_rules::MemberId;
-use domesday_schema::pb::{self, command};
+use domesday_schema::pb;
 
-use crate::{Client, Error, LocalCopy, Signed, files, turn};
+use crate::own::{NOT_SENT, Own};
+use crate::{Client, Error, LocalCopy, Signed, files};
 
 impl Client {
     /// The local copy as it is, with no server.
@@ -68,7 +67,7 @@ impl Client {
                 own.check(&mut audit, &Entry::read(index, stored)?, copy)?;
                 audit.ledger.caches().into_iter().try_for_each(|cache| copy.add_cache(cache))?;
             }
-            if watcher.is_caught_up() && copy.size() < end {
+            if (watcher.is_caught_up() || copy.size() == first) && copy.size() < end {
                 return Err(Error::broken(copy.size(), "is signed for, and missing"));
             }
             progress(copy.size() - start, end - start);
@@ -95,7 +94,7 @@ impl Client {
             }
             copy.complete(index, &entry.stored)?;
             copy.head.unseen.retain(|header| header.index != index);
-            if let Verdict::Differs(difference) = Replay::of(copy, index, &Rulebook::CURRENT)?.verdict {
+            if let Verdict::Differs(difference) = self.replay(copy, index)?.verdict {
                 copy.head.mismatches.insert(index, difference);
             }
         }
@@ -105,44 +104,9 @@ impl Client {
     /// [`Replay::of`] an entry in the copy, with what only this device can tell: whether its seat really sent it.
     pub fn replay(&self, copy: &LocalCopy, index: u64) -> Result<Replay, Error> {
         let mut replay = Replay::of(copy, index, &Rulebook::CURRENT)?;
-        if let Some(difference) = copy.mismatches().get(&index) {
-            replay.verdict = Verdict::Differs(difference.clone());
+        if !matches!(replay.verdict, Verdict::Differs(_)) && !Own::of(self)?.could_have_sent(&replay.entry) {
+            replay.verdict = Verdict::Differs(NOT_SENT.to_owned());
         }
         Ok(replay)
-    }
-}
-
-/// What this device knows of its own seat's entries.
-struct Own {
-    seat: u32,
-    secret: Hash,
-    sent: BTreeMap<u64, Hash>,
-}
-
-impl Own {
-    fn of(client: &Client) -> Result<Self, Error> {
-        Ok(Self { seat: client.membership.seat, secret: client.home.secret()?, sent: turn::sent(&client.folder())? })
-    }
-
-    /// Audits an entry. One that the rules accept may still not be what this device sent.
-    fn check(&self, audit: &mut Audit, entry: &Entry, copy: &LocalCopy) -> Result<(), Error> {
-        let listed = audit.findings.mismatches.len();
-        audit.check(entry, copy)?;
-        if audit.findings.mismatches.len() == listed && !self.could_have_sent(entry) {
-            audit
-                .findings
-                .differs(entry.index(), "it is in your seat's name, and is not what this device sent".to_owned());
-        }
-        Ok(())
-    }
-
-    fn could_have_sent(&self, entry: &Entry) -> bool {
-        if let Some(leaf) = self.sent.get(&entry.index()) {
-            return *leaf == entry.leaf();
-        }
-        let opens = entry.header.counter == 0 || matches!(entry.command(), Some(command::Kind::ReopenSeat(_)));
-        let nonce = |seed: Hash| fair::nonce(&self.secret, &fair::commitment(&seed));
-        let staked = |part: &pb::Part| part.seed[..].try_into().is_ok_and(|seed| part.nonce == nonce(seed)[..]);
-        entry.header.seat != self.seat || opens || entry.whole().is_none_or(staked)
     }
 }

@@ -2,6 +2,8 @@
 
 mod harness;
 
+mod audit;
+
 mod crash;
 
 mod fold;

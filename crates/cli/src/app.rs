@@ -5,7 +5,9 @@ use std::time::Duration;
 use domesday_client::{Client, Home};
 
 use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
-use crate::commands::{audit, campaign, demo, host, log, luck, manual, odds, play, reference, roster, serve};
+use crate::commands::{
+    audit, campaign, demo, evidence, host, log, luck, manual, odds, play, reference, roster, serve, verify, why,
+};
 use crate::failure::Failure;
 use crate::out::Out;
 
@@ -46,7 +48,11 @@ impl App {
             Builtin::Log(options) => log::run(self, options).await,
             Builtin::Watch { from } => log::watch(self, from).await,
             Builtin::Replay { index, from } => audit::replay(self, index, from.as_deref()).await,
-            Builtin::Verify { file } => audit::verify(self, file.as_deref()).await,
+            Builtin::Verify { file: None } => verify::campaign(self).await,
+            Builtin::Verify { file: Some(file) } => verify::file(self, &file),
+            Builtin::Proof(options) => evidence::proof(self, options).await,
+            Builtin::Checkpoint { line } => evidence::checkpoint(self, &line).await,
+            Builtin::Why(options) => why::run(self, options).await,
             Builtin::Export { file } => audit::export(self, &file).await,
             Builtin::Odds(options) => odds::of_expression(self, &options),
             Builtin::Luck(options) => luck::run(self, options).await,

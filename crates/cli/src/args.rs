@@ -77,13 +77,22 @@ pub enum Builtin {
     },
     /// Check every hash, die and rule of the campaign on this machine
     Verify {
-        /// Check this export, with no server
+        /// Check this export or proof, with no server
         file: Option<PathBuf>,
     },
     /// Give the odds of some dice, or of any command before you give it
     Odds(odds::Options),
     /// Test whether the dice have fallen as fair dice would
     Luck(luck::Options),
+    /// Print one entry for a chat, and write a proof of it that anyone can check
+    Proof(crate::commands::evidence::Proof),
+    /// Print a line to give another player, or check theirs: it shows whether the host tells you both one story
+    Checkpoint {
+        /// The other player's line
+        line: Vec<String>,
+    },
+    /// Show the entries that made a line of a sheet what it is
+    Why(crate::commands::why::Options),
     /// Write the whole campaign to one file
     Export {
         /// The file to write

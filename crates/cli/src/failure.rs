@@ -12,6 +12,8 @@ pub struct Failure {
     message: String,
     hint: String,
     rule: String,
+    /// What a restore lost, an entry to a line.
+    lost: Vec<String>,
     kind: Kind,
 }
 
@@ -26,7 +28,7 @@ enum Kind {
 
 impl Failure {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into(), rule: String::new(), kind: Kind::Failed }
+        Self { message: message.into(), hint: hint.into(), rule: String::new(), lost: Vec::new(), kind: Kind::Failed }
     }
 
     pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -42,14 +44,21 @@ impl Failure {
     }
 
     pub fn report(&self, json: bool) -> ExitCode {
-        let Self { message, hint, rule, .. } = self;
+        let Self { message, hint, rule, lost, .. } = self;
         let cited = if rule.is_empty() { String::new() } else { format!(" ({rule})") };
         match self.kind {
             Kind::PipeClosed => return ExitCode::SUCCESS,
             _ if json => {
-                eprintln!("{}", crate::out::json_line(&json!({ "error": message, "rule": rule, "hint": hint })))
+                let mut object = json!({ "error": message, "rule": rule, "hint": hint });
+                if !lost.is_empty() {
+                    object["lost"] = json!(lost);
+                }
+                eprintln!("{}", crate::out::json_line(&object));
             }
-            _ => eprintln!("{BAD}error:{BAD:#} {}", plain(&format!("{message}{cited}. Hint: {hint}"))),
+            _ => {
+                eprintln!("{BAD}error:{BAD:#} {}", plain(&format!("{message}{cited}. Hint: {hint}")));
+                lost.iter().for_each(|entry| eprintln!("  lost: {}", plain(entry)));
+            }
         }
         ExitCode::from(if self.kind == Kind::Misused { 2 } else { 1 })
     }
@@ -58,7 +67,8 @@ impl Failure {
 impl From<domesday_client::Error> for Failure {
     fn from(error: domesday_client::Error) -> Self {
         let rule = if let domesday_client::Error::Refused { rule, .. } = &error { rule.clone() } else { String::new() };
-        Self { rule, ..Self::new(error.to_string(), error.hint()) }
+        let lost = if let domesday_client::Error::Rewound { seen, .. } = &error { seen.clone() } else { Vec::new() };
+        Self { rule, lost, ..Self::new(error.to_string(), error.hint()) }
     }
 }
 

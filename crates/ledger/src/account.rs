@@ -4,7 +4,7 @@ use domesday_rules::{Campaign, words};
 use domesday_schema::GameTime;
 use domesday_schema::pb::{self, Audience, DiceLabel, command};
 
-use crate::Entry;
+use crate::{Entry, contained};
 
 /// What there is to say of an entry. It is plain text that holds users' own, so whoever shows it escapes it.
 pub struct Account<'a> {
@@ -68,12 +68,18 @@ impl<'a> Account<'a> {
             game_time: entry.open.clocks.iter().map(|clock| GameTime(clock.time)).max(),
             time: prost_types::Timestamp { seconds: entry.open.unix_millis.clamp(0, 1 << 47) / 1000, nanos: 0 }
                 .to_string(),
-            lines: entry.events().iter().map(|event| Line { event, text: words::tell(event, campaign) }).collect(),
+            lines: entry.events().iter().map(|event| Line { event, text: tell(event, campaign) }).collect(),
             prose: [note, command.map_or("", |command| &command.remark)]
                 .into_iter()
                 .filter(|text| !text.is_empty())
                 .collect(),
         }
+    }
+
+    /// The entry on one line. The labels come before anything that a user wrote.
+    pub fn summary(&self) -> String {
+        let tags: String = self.dice.iter().chain(&self.marks).map(|tag| format!("[{tag}] ")).collect();
+        format!("#{} {tags}{}: {}", self.index, self.author, self.command.as_deref().unwrap_or("(sealed)"))
     }
 
     /// The lines that a short account needs: no bookkeeping, and of a run of clock moves only the last.
@@ -90,6 +96,16 @@ impl<'a> Account<'a> {
             Some(line)
         })
     }
+}
+
+/// An event as a sentence, even a forged one whose numbers are out of every range.
+pub fn tell(event: &pb::Event, campaign: &Campaign) -> String {
+    contained(|| words::tell(event, campaign)).unwrap_or_else(|| "Something happens that no rule allows".to_owned())
+}
+
+/// A sheet in words, or none if a forged entry has made it one that has none.
+pub(crate) fn sections(character: &pb::Character, campaign: &Campaign) -> Vec<words::Section> {
+    contained(|| words::sheet(character, campaign)).unwrap_or_default()
 }
 
 fn headline(command: &pb::Command) -> String {
@@ -127,6 +143,6 @@ pub fn sheet(character: &pb::Character, campaign: &Campaign) -> pb::GetSheetResp
     pb::GetSheetResponse {
         at: campaign.size().saturating_sub(1),
         character: Some(character.clone()),
-        sections: words::sheet(character, campaign).into_iter().map(section).collect(),
+        sections: sections(character, campaign).into_iter().map(section).collect(),
     }
 }

@@ -11,7 +11,7 @@ use domesday_schema::CharacterId;
 use domesday_schema::pb::{self, Audience, DiceLabel, Header, Part};
 use prost::Message;
 
-use crate::Error;
+use crate::{Draft, Error};
 
 /// The version of the entry format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -19,6 +19,13 @@ pub const FORMAT: u32 = 1;
 /// A campaign's id. It is random, and stays the same on every host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CampaignId(pub [u8; 16]);
+
+impl CampaignId {
+    /// The campaign that a checkpoint's origin names.
+    pub fn of_origin(origin: &str) -> Option<Self> {
+        origin.strip_prefix("domesday/")?.split('/').next()?.parse().ok()
+    }
+}
 
 impl fmt::Display for CampaignId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -136,8 +143,12 @@ impl Entry {
             return broken("reveals another seed than the one that was promised".to_owned());
         };
         let (header, nonce) = (&self.header, part.nonce[..].try_into().ok());
+        let Some(command) = &part.command else { return broken("has no command".to_owned()) };
+        if header.label() != (Draft { seat: self.seat(), command, seed: Some(seed), nonce }).label() {
+            return broken("has its dice wrongly labelled".to_owned());
+        }
         let mut seeded = SeededDice::new(fair::dice_key(&campaign.0, header.seat, header.counter, seed, nonce));
-        let mut typed = part.command.iter().flat_map(|command| &command.faces).copied();
+        let mut typed = command.faces.iter().copied();
         for roll in part.events.iter().filter_map(|event| event.roll()) {
             for &face in &roll.faces {
                 let due = if header.label() == DiceLabel::Table {

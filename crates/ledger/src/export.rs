@@ -12,25 +12,29 @@ use prost::Message;
 use sha2::{Digest, Sha256};
 
 use crate::replay::Replay;
-use crate::{Archive, Audit, Entry, Error, Ledger, Rulebook, ledger_at, walk};
+use crate::{Archive, Audit, CampaignId, Entry, Error, Ledger, Rulebook, ledger_at, walk};
 
 const MAGIC: &[u8] = b"domesday export 1\n";
 /// No entry that the limits allow is this large.
-const MAX_RECORD: usize = 16 << 20;
+pub(crate) const MAX_RECORD: usize = 16 << 20;
 const PAGE: usize = 1 << 20;
 
-/// Writes the archive's entries up to the head's checkpoint.
-pub fn write(head: &pb::ExportHead, archive: &(impl Archive + ?Sized), mut out: impl Write) -> Result<(), Error> {
-    let mut digest = Sha256::new();
+/// Writes the archive's entries up to the head's checkpoint, and gives the index of each that has its sealed part.
+pub fn write(head: &pb::ExportHead, archive: &(impl Archive + ?Sized), mut out: impl Write) -> Result<Vec<u64>, Error> {
+    let (mut digest, mut sealed) = (Sha256::new(), Vec::new());
     let mut put = |bytes: &[u8]| {
         digest.update(bytes);
         out.write_all(bytes)
     };
     put(MAGIC)?;
     put(&record(head))?;
-    walk(archive, 0..size(head)?, |_, stored| Ok::<_, Error>(put(&record(&stored))?))?;
+    walk(archive, 0..claimed_size(&head.checkpoint)?, |index, stored| {
+        sealed.extend((!stored.sealed.is_empty()).then_some(index));
+        Ok::<_, Error>(put(&record(&stored))?)
+    })?;
     out.write_all(&digest.finalize())?;
-    Ok(out.flush()?)
+    out.flush()?;
+    Ok(sealed)
 }
 
 fn record(message: &impl Message) -> Vec<u8> {
@@ -40,9 +44,8 @@ fn record(message: &impl Message) -> Vec<u8> {
     record
 }
 
-fn size(head: &pb::ExportHead) -> Result<u64, Error> {
-    let claimed = Checkpoint::claimed(&head.checkpoint);
-    claimed
+pub(crate) fn claimed_size(note: &str) -> Result<u64, Error> {
+    Checkpoint::claimed(note)
         .map(|checkpoint| checkpoint.size)
         .map_err(|error| Error::File(format!("its checkpoint cannot be read: {error}")))
 }
@@ -76,7 +79,7 @@ impl<R: Read + Seek> Export<R> {
         let head =
             pb::ExportHead::decode(scan.record()?).map_err(|_| Error::File("its head cannot be read".to_owned()))?;
         let mut offsets = vec![scan.offset];
-        for index in 0..size(&head)? {
+        for index in 0..claimed_size(&head.checkpoint)? {
             scan.record().map_err(|error| Error::File(format!("{error}, at entry {index}")))?;
             offsets.push(scan.offset);
         }
@@ -96,10 +99,12 @@ impl<R: Read + Seek> Export<R> {
         self.offsets.len() as u64 - 1
     }
 
-    /// Replays one entry, once the headers of all have been held against the signed checkpoint.
-    pub fn replay(&self, index: u64, rules: &Rulebook) -> Result<Replay, Error> {
-        ledger_at(self, self.size())?.check_head(&self.head.checkpoint)?;
-        Replay::of(self, index, rules)
+    /// Replays one entry, once the headers of all have been held against the signed checkpoint. It also gives
+    /// the campaign that was signed for.
+    pub fn replay(&self, index: u64, rules: &Rulebook) -> Result<(CampaignId, Replay), Error> {
+        let ledger = ledger_at(self, self.size())?;
+        ledger.check_head(&self.head.checkpoint)?;
+        Ok((ledger.id(), Replay::of(self, index, rules)?))
     }
 
     /// Replays every entry, shows `progress` each one, and holds the whole against the signed checkpoint.

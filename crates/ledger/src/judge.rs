@@ -3,11 +3,11 @@
 use std::fmt;
 
 use domesday_proof::fair;
-use domesday_rules::{Campaign, Cause, History, words};
-use domesday_schema::pb::{self, Audience, Part, amendment, command};
+use domesday_rules::{Campaign, Cause, History};
+use domesday_schema::pb::{self, Audience, DiceLabel, Part, amendment, command};
 
 use crate::compose::{clocks, unsealed};
-use crate::{Draft, Entry, Ledger, Rulebook};
+use crate::{Draft, Entry, Ledger, Rulebook, account};
 
 /// What a replay ends in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +57,27 @@ fn differs<T>(difference: &str) -> Result<T, Verdict> {
 impl Ledger {
     /// Replays the entry that comes next, from the ledger alone.
     pub fn judge(&self, entry: &Entry, history: &dyn History, rules: &Rulebook) -> Verdict {
-        self.replay(entry, history, rules).err().unwrap_or(Verdict::Matches)
+        match crate::contained(|| self.replay(entry, history, rules)) {
+            Some(Ok(())) => Verdict::Matches,
+            Some(Err(unknown @ Verdict::CannotTell(_))) => self.check_blindly(entry).err().unwrap_or(unknown),
+            Some(Err(verdict)) => verdict,
+            None => Verdict::Differs("the rules cannot be played out on the sheets that it finds".to_owned()),
+        }
+    }
+
+    /// A host can put an entry beyond replay at will, by citing a sealed one or by claiming later rules. That must not
+    /// let it choose the dice, or go back to the known rules afterwards.
+    fn check_blindly(&self, entry: &Entry) -> Result<(), Verdict> {
+        if let (Some(_), Some(chain)) = (entry.whole().filter(|part| !part.seed.is_empty()), self.chain(entry.seat())) {
+            entry.check_dice(self.id(), &chain.commitment).map_err(|error| Verdict::Differs(error.to_string()))?;
+        } else if entry.events().iter().any(|event| event.roll().is_some()) {
+            return differs("it has dice and no seed");
+        }
+        let goes_back = |event: &pb::Event| match event.amendment() {
+            Some(amendment::Kind::Revised(revised)) => revised.revision <= self.campaign().revision(),
+            amendment => matches!(amendment, Some(amendment::Kind::Founded(_))),
+        };
+        if entry.events().iter().any(goes_back) { differs("it goes back to earlier rules") } else { Ok(()) }
     }
 
     fn replay(&self, entry: &Entry, history: &dyn History, rules: &Rulebook) -> Result<(), Verdict> {
@@ -97,6 +117,8 @@ impl Ledger {
             differs("its open part is not the open share of its sealed part")
         } else if entry.is_sealed() && self.chain(seat).is_none_or(|chain| chain.commitment.is_empty()) {
             differs("it is sealed, and its seat had no seed")
+        } else if header.label() == DiceLabel::Table && !self.campaign().settings().table_dice() {
+            differs("it has table dice, which the GM had not allowed")
         } else {
             Ok(())
         }
@@ -132,6 +154,9 @@ impl Ledger {
         rules: &Rulebook,
     ) -> Result<(), Verdict> {
         let (played, audience) = self.play(draft, campaign, history, rules).map_err(|refusal| match refusal.cause {
+            Cause::Unseen if !keeps_to_its_kind(entry) => {
+                Verdict::Differs("it does more than its command can".to_owned())
+            }
             Cause::Unseen => Verdict::CannotTell("it cites an entry that is sealed from you"),
             _ => Verdict::Differs(format!("the rules refuse its command: {refusal}")),
         })?;
@@ -139,7 +164,7 @@ impl Ledger {
         if played.events != *events {
             let place = played.events.iter().zip(events).take_while(|(due, written)| due == written).count();
             let tell = |event: Option<&pb::Event>| {
-                event.map_or("nothing more".to_owned(), |event| format!("\"{}\"", words::tell(event, campaign)))
+                event.map_or("nothing more".to_owned(), |event| format!("\"{}\"", account::tell(event, campaign)))
             };
             let (written, due) = (tell(events.get(place)), tell(played.events.get(place)));
             let source = if played.events.get(place).is_some_and(|event| event.roll().is_some()) {
@@ -160,6 +185,17 @@ impl Ledger {
         } else {
             Ok(())
         }
+    }
+}
+
+/// Of the commands that cite an entry, a reveal only reveals it, and the rest are play, which amends nothing.
+fn keeps_to_its_kind(entry: &Entry) -> bool {
+    let mut amendments = entry.events().iter().map(pb::Event::amendment);
+    match entry.command() {
+        Some(command::Kind::Reveal(reveal)) => {
+            amendments.eq([Some(&amendment::Kind::Revealed(pb::Revealed { entry: reveal.entry }))])
+        }
+        _ => amendments.all(|amendment| amendment.is_none()),
     }
 }
 

@@ -12,10 +12,12 @@ mod entry;
 pub mod export;
 mod filter;
 mod judge;
+pub mod receipt;
 pub mod replay;
 mod rulebook;
 mod state;
 mod survey;
+pub mod why;
 
 pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, ledger_at, walk};
 pub use audit::{Audit, Findings};
@@ -46,7 +48,7 @@ pub enum Error {
         /// Its format.
         found: u32,
     },
-    /// A file is not a whole export.
+    /// A file is not a whole export or proof.
     #[error("{0}")]
     File(String),
     /// The archive failed.
@@ -59,6 +61,11 @@ impl Error {
     pub fn broken(index: u64, fault: impl Into<String>) -> Self {
         Self::Broken { index, fault: fault.into() }
     }
+}
+
+/// Runs rules on sheets that a forged entry may have put out of every range that they expect.
+fn contained<T>(rules: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(rules)).ok()
 }
 
 impl From<std::io::Error> for Error {

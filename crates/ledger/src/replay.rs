@@ -5,7 +5,7 @@ use domesday_proof::{Hash, fair};
 use domesday_rules::{Campaign, words};
 use domesday_schema::pb::DiceLabel;
 
-use crate::{Archive, Entry, Error, Ledger, Recall, Rulebook, Verdict, ledger_at};
+use crate::{Archive, Entry, Error, Ledger, Recall, Rulebook, Verdict, ledger_at, why};
 
 /// All that a replay shows.
 pub struct Replay {
@@ -174,10 +174,7 @@ impl SheetChange {
     /// The sheets that an entry touched, given the campaign on either side of it.
     pub fn all(entry: &Entry, before: &Campaign, after: &Campaign) -> Vec<Self> {
         let change = |id| {
-            let lines = |campaign: &Campaign| -> Vec<words::Line> {
-                let sections = campaign.character(id).map(|character| words::sheet(character, campaign));
-                sections.into_iter().flatten().flat_map(|section| section.lines).collect()
-            };
+            let lines = |campaign| why::lines(campaign, id);
             let mut old = lines(before);
             let mut paired = Vec::new();
             for words::Line { label, value } in lines(after) {

@@ -2,8 +2,10 @@
 
 use domesday_dice::SeededDice;
 use domesday_proof::Hash;
-use domesday_rules::{Cause, FIXES, Played, Refusal, Scene, decide};
+use domesday_rules::{Cause, Dice, FIXES, Played, Refusal, Request, Scene, decide};
 use domesday_schema::pb::{Audience, Command};
+
+use crate::export::MAX_RECORD;
 
 /// One release's rules. Tests put another in its place, to stand for a later release or a host that cheats.
 #[derive(Clone, Copy, Debug)]
@@ -25,10 +27,26 @@ impl Rulebook {
     }
 }
 
+/// Dice that end the play once their faces could not fit in any entry. Only a forged sheet asks for so many.
+struct Bounded {
+    dice: SeededDice,
+    /// In bytes.
+    room: usize,
+}
+
+impl Dice for Bounded {
+    fn roll(&mut self, request: &Request<'_>) -> Vec<u32> {
+        // A plan cannot fail, so the way out is to unwind to whoever contains the rules.
+        let room = self.room.checked_sub(request.count as usize + request.purpose.len());
+        self.room = room.unwrap_or_else(|| std::panic::resume_unwind(Box::new("too many dice")));
+        Dice::roll(&mut self.dice, request)
+    }
+}
+
 fn play(command: &Command, scene: &Scene<'_>, key: Hash) -> Result<(Played, Audience), Refusal> {
     let plan = decide(command, scene)?;
     let played = match &command.faces[..] {
-        [] => plan.play(scene.campaign, &mut SeededDice::new(key)),
+        [] => plan.play(scene.campaign, &mut Bounded { dice: SeededDice::new(key), room: MAX_RECORD }),
         faces if scene.settings().table_dice() => plan.play_with_faces(scene.campaign, faces)?,
         _ => {
             let hint = "leave out --faces, or ask the GM for `settings set --table-dice yes`";

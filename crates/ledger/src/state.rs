@@ -77,7 +77,9 @@ impl Ledger {
             return Err(Error::broken(index, format!("is not in its place: entry {} stands there", header.index)));
         }
         self.follow_origin(entry)?;
-        self.campaign.apply(self.campaign.actor_at(entry.seat()), entry.touched(), &entry.open.events);
+        let author = self.campaign.actor_at(entry.seat());
+        crate::contained(|| self.campaign.apply(author, entry.touched(), &entry.open.events))
+            .ok_or_else(|| Error::broken(index, "changes a sheet in a way that no rule can"))?;
         self.chains.resize_with(self.campaign.seats().len(), Chain::default);
         if let Some(chain) = self.chains.get_mut((header.seat as usize).wrapping_sub(1)) {
             (chain.counter, chain.latest) = (header.counter.saturating_add(1), index);
@@ -150,6 +152,11 @@ impl Ledger {
     /// The key that signs its checkpoints.
     pub fn key(&self) -> Option<&PublicKey> {
         self.key.as_ref()
+    }
+
+    /// The entry that imported it to its present host, if one did.
+    pub fn imported_at(&self) -> Option<u64> {
+        (self.imported_at > 0).then_some(self.imported_at)
     }
 
     /// The name that its checkpoints go by.

@@ -15,11 +15,19 @@ pub fn commitment(seed: &Seed) -> Hash {
     sha256(seed)
 }
 
-/// The player's share: the HMAC of the commitment under the device's secret.
+/// A device's secret for one turn of one seat.
+///
+/// Were one secret used for every turn, a host could commit to a seed a second time, here or in another campaign. It
+/// would then know the nonce beforehand, and could choose the dice from among all its old seeds.
+pub fn turn_secret(device_secret: &[u8; 32], campaign: &[u8; 16], seat: u32, counter: u64) -> Hash {
+    hmac(device_secret, &[campaign, &seat.to_be_bytes(), &counter.to_be_bytes()])
+}
+
+/// The player's share: the HMAC of the commitment under the [`turn_secret`].
 ///
 /// It is derived rather than drawn, so that a retry brings the same one and a host gains nothing by forcing it.
-pub fn nonce(device_secret: &[u8; 32], commitment: &Hash) -> Hash {
-    hmac(device_secret, &[commitment])
+pub fn nonce(turn_secret: &[u8; 32], commitment: &Hash) -> Hash {
+    hmac(turn_secret, &[commitment])
 }
 
 /// The key of one entry's dice. Server dice have no nonce.

@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use clap::Args;
-use domesday_ledger::{Entry, ledger_at, walk};
+use clap::{Args, ValueEnum};
+use domesday_ledger::account::Account;
+use domesday_ledger::{Entry, Error, ledger_at, walk};
+use domesday_rules::Campaign;
 use domesday_schema::pb;
 
 use super::audit::warn_of_mismatches;
 use crate::app::{App, Done};
-use crate::out::progress;
-use crate::show;
+use crate::failure::Failure;
+use crate::out::{Out, progress};
+use crate::show::{self, document};
 
 const PAGE: u32 = 10_000;
 
@@ -27,9 +30,21 @@ pub struct Options {
     /// Only those whose words hold this text
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
+    /// Write a spreadsheet or a page, with every die and event
+    #[arg(long)]
+    format: Option<Format>,
 }
 
-pub async fn run(app: &mut App, Options { last, character, kind, search }: Options) -> Done {
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    Markdown,
+}
+
+pub async fn run(app: &mut App, Options { last, character, kind, search, format }: Options) -> Done {
+    if format.is_some() && app.out.json {
+        return Err(Failure::usage("--format and --json cannot go together", "leave one out"));
+    }
     let client = app.client()?;
     let campaign = client.campaign().await?;
     let filter = pb::EntryFilter {
@@ -37,7 +52,11 @@ pub async fn run(app: &mut App, Options { last, character, kind, search }: Optio
         kind: kind.unwrap_or_default(),
         search: search.unwrap_or_default(),
     };
-    let start = last.map(|_| campaign.size() - 1);
+    let start = last.map(|_| campaign.size().saturating_sub(1));
+    // Each entry shown is proved to be in the ledger. With no filter, one that is left out shows too.
+    let mut due = (filter == pb::EntryFilter::default()).then_some(0..campaign.size());
+    let mut next_due = move || due.as_mut().and_then(|due| if last.is_some() { due.next_back() } else { due.next() });
+    let left_out = |index| Err(Error::broken(index, "is left out of the log that the host gave").into());
     let mut request = pb::ListEntriesRequest {
         filter: Some(filter),
         newest_first: last.is_some(),
@@ -45,21 +64,47 @@ pub async fn run(app: &mut App, Options { last, character, kind, search }: Optio
         page_size: PAGE,
         ..Default::default()
     };
-    let mut newest = Vec::new();
+    let (mut newest, mut begun) = (Vec::new(), false);
     while last.is_none_or(|last| newest.len() < last) {
         request.page_size = last.map_or(PAGE, |last| (last - newest.len()).min(PAGE as usize) as u32);
         // Entries that came after the names were fetched are left for next time.
-        for entry in client.page(&mut request).await?.into_iter().filter(|entry| entry.index() < campaign.size()) {
+        let page = client.page(&mut request).await?;
+        if !std::mem::replace(&mut begun, true) {
+            heading(&mut app.out, format, &campaign)?;
+        }
+        for entry in page.into_iter().filter(|entry| entry.index() < campaign.size()) {
+            if let Some(index) = next_due().filter(|&index| index != entry.index()) {
+                return left_out(index);
+            }
             match last {
                 Some(_) => newest.push(entry.stored),
-                None => show::entry(&mut app.out, &entry, &campaign)?,
+                None => write(&mut app.out, format, &entry, &campaign)?,
             }
         }
         if request.page_token.is_empty() {
             break;
         }
     }
-    newest.into_iter().rev().try_for_each(|stored| show::entry(&mut app.out, &Entry::read_any(stored)?, &campaign))
+    if let Some(index) = next_due().filter(|_| last.is_none_or(|last| newest.len() < last)) {
+        return left_out(index);
+    }
+    newest.into_iter().rev().try_for_each(|stored| write(&mut app.out, format, &Entry::read_any(stored)?, &campaign))
+}
+
+fn heading(out: &mut Out, format: Option<Format>, campaign: &Campaign) -> Done {
+    match format {
+        Some(Format::Csv) => document::csv_heading(out),
+        Some(Format::Markdown) => document::markdown_heading(out, campaign.name()),
+        None => Ok(()),
+    }
+}
+
+fn write(out: &mut Out, format: Option<Format>, entry: &Entry, campaign: &Campaign) -> Done {
+    match format {
+        Some(Format::Csv) => document::csv(out, &Account::of(entry, campaign)),
+        Some(Format::Markdown) => document::markdown(out, &Account::of(entry, campaign)),
+        None => show::entry(out, entry, campaign),
+    }
 }
 
 /// The stream only says when to look. What is shown comes from the local copy, replayed and signed for.

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod campaign;
 pub mod demo;
+pub mod evidence;
 pub mod host;
 pub mod log;
 pub mod luck;
@@ -12,3 +13,5 @@ pub mod play;
 pub mod reference;
 pub mod roster;
 pub mod serve;
+pub mod verify;
+pub mod why;

@@ -66,12 +66,19 @@ fn brings_names(entry: &Entry, campaign: &Campaign) -> bool {
 }
 
 fn show_notices(app: &mut App, notices: &[Notice], campaign: &Campaign) -> Done {
-    notices.iter().try_for_each(|notice| show::entry(&mut app.out, warn_of(notice), campaign))
+    for notice in notices {
+        let entry = warn_of(notice);
+        if !matches!(notice, Notice::Restored(_)) {
+            show::entry(&mut app.out, entry, campaign)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn warn_of(notice: &Notice) -> &Entry {
     let (entry, warning) = match notice {
         Notice::Recovered(entry) => (entry, "came from an earlier command of yours, whose reply was lost"),
+        Notice::Restored(entry) => (entry, "is a restore, so your seat has new dice in place of those promised"),
         Notice::Foreign(entry) => (
             entry,
             "is in your seat's name, and this device did not send it: your token is in use elsewhere, or the host forged it",

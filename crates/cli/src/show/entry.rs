@@ -27,7 +27,7 @@ pub fn entry_with(out: &mut Out, entry: &Entry, campaign: &Campaign, extra: Opti
 }
 
 /// The labels come before anything that a user wrote.
-pub(super) fn heading(out: &mut Out, account: &Account<'_>) -> Done {
+pub fn heading(out: &mut Out, account: &Account<'_>) -> Done {
     let tag = |word: &&str| {
         let style = if *word == "verified" { GOOD } else { ODD };
         format!("{style}[{word}]{style:#} ")

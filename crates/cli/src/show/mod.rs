@@ -1,11 +1,14 @@
 //! Entries, sheets and replays in a terminal.
 
+pub mod document;
 mod entry;
 pub mod odds;
+mod paste;
 mod replay;
 
 use domesday_schema::pb;
-pub use entry::{entry, entry_with};
+pub use entry::{entry, entry_with, heading};
+pub use paste::paste;
 pub use replay::replay;
 
 use crate::app::Done;

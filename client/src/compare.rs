@@ -1,0 +1,84 @@
+//! Holding someone else's signed head against what this device has kept. It needs no server.
+
+use std::fmt;
+
+use domesday_ledger::{Archive, Hashes};
+use domesday_proof::checkpoint::Checkpoint;
+use domesday_proof::tree;
+
+use crate::{Client, Error, Signed};
+
+/// The note on one line, for a chat: its origin, size, root and signature.
+impl fmt::Display for Signed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<_> = self.note.split_whitespace().collect();
+        match words[..] {
+            [origin, size, root, .., signature] => write!(f, "{origin} {size} {root} {signature}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Client {
+    /// Reads the line that another player's [`Signed`] shows as. This campaign's host must have signed it.
+    pub fn open_line(&self, line: &str) -> Result<Signed, Error> {
+        let hint = "copy the whole line that `checkpoint` prints on their machine, in this campaign";
+        let [origin, size, root, signature] = line.trim_matches(['`', ' ']).split_whitespace().collect::<Vec<_>>()[..]
+        else {
+            return Err(Error::local("that is not a checkpoint's line, which has four words", hint));
+        };
+        self.open_note(format!("{origin}\n{size}\n{root}\n\n\u{2014} {origin} {signature}\n"))
+            .map_err(|_| Error::local("that line is not signed for this campaign by your host's key", hint))
+    }
+
+    /// How many entries the history under `note` is known to share with this device's, which is 0 if the two cannot be
+    /// compared. `theirs` is that history, if it is at hand. It fails if they differ, or if `note` has entries that
+    /// this device lacks under another key than its host's.
+    pub fn compare(&self, note: &str, theirs: Option<&dyn Archive>) -> Result<u64, Error> {
+        let claimed = |note| Checkpoint::claimed(note).map_err(|error| domesday_ledger::Error::File(error.to_string()));
+        let (copy, head) = (self.copy()?, claimed(note)?);
+        // The copy vouches for these entries whoever signed, as an earlier host did before an import.
+        if head.size <= copy.size() && begins_with(&copy, &head)? {
+            return Ok(head.size);
+        }
+        let other = self.open_note(note.to_owned()).map_err(|_| {
+            let hint = "anyone can sign a ledger of their own; if the campaign has moved, `join` it there first";
+            Error::local("it is signed with another key than the one that your invitation carried", hint)
+        })?;
+        let copied = claimed(copy.note()).ok().map(|head| Signed { head, note: copy.note().to_owned() });
+        if let Some(own) = copied.as_ref().filter(|own| head.size <= own.head.size) {
+            return Err(self.disagreement(own, &other)?);
+        }
+        let mut shared = 0;
+        for own in copied.iter().chain(&self.kept_checkpoint()?) {
+            let agrees = match theirs {
+                _ if own.head.size == head.size => own.head.root == head.root,
+                Some(theirs) if own.head.size < head.size => begins_with(theirs, &own.head)?,
+                _ => continue,
+            };
+            if !agrees {
+                return Err(self.disagreement(own, &other)?);
+            }
+            shared = shared.max(own.head.size);
+        }
+        Ok(shared)
+    }
+
+    /// The error for a head that the host has signed, and that the ledger which it shows this device does not reach.
+    pub fn held_back(&self, own: &Signed, other: &Signed) -> Result<Error, Error> {
+        let change = format!("it has signed for entry {} to someone else, and keeps it from you", own.head.size);
+        Ok(Error::Fork { change, evidence: self.keep_evidence(own, other)? })
+    }
+
+    fn disagreement(&self, own: &Signed, other: &Signed) -> Result<Error, Error> {
+        let last = own.head.size.min(other.head.size).saturating_sub(1);
+        let cause = if own.head.origin == other.head.origin { "" } else { ", and a restore or an import lies between" };
+        let change = format!("it has signed two histories, which differ at entry {last} or before it{cause}");
+        Ok(Error::Fork { change, evidence: self.keep_evidence(own, other)? })
+    }
+}
+
+fn begins_with(archive: &dyn Archive, head: &Checkpoint) -> Result<bool, Error> {
+    let mut hashes = Hashes::new(archive, head.size);
+    Ok(tree::root(head.size, |subtree| hashes.of(subtree))? == head.root)
+}

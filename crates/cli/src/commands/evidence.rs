@@ -1,0 +1,86 @@
+//! What one player hands another: the proof of an entry, and the line of a checkpoint.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use domesday_client::Error;
+use domesday_ledger::account::Account;
+use domesday_ledger::{Verdict, ledger_at, receipt};
+use serde_json::json;
+
+use super::audit::{fresh_or_kept, require_entry};
+use crate::app::{App, Done};
+use crate::failure::Failure;
+use crate::out::{plain, progress, warn};
+use crate::show;
+
+#[derive(Args)]
+pub struct Proof {
+    /// The entry's index, as `log` shows it
+    #[arg(value_name = "N")]
+    index: u64,
+    /// The file to write the proof to, for `verify FILE`
+    file: Option<PathBuf>,
+    /// Put in the command and dice of a secret or blind entry that has not been revealed
+    #[arg(long)]
+    unseal: bool,
+}
+
+pub async fn proof(app: &mut App, Proof { index, file, unseal }: Proof) -> Done {
+    let client = app.client()?;
+    let copy = fresh_or_kept(&client).await?;
+    require_entry(index, copy.size())?;
+    let (replay, ledger) = (client.replay(&copy, index)?, ledger_at(&copy, copy.size())?);
+    let (mut entry, mut verdict) = (replay.entry, replay.verdict);
+    if unseal && entry.whole().is_none() {
+        return Err(Failure::new(format!("entry {index} is sealed from you"), format!("the GM can `reveal {index}`")));
+    } else if entry.sealed.is_some() && !unseal && !ledger.campaign().is_revealed(index) {
+        warn(&format!("entry {index} is sealed, so its command and dice are left out; --unseal puts them in"));
+        (entry, verdict) = (entry.withheld(), Verdict::CannotTell("it is sealed"));
+    }
+    if let Some(path) = &file {
+        let proof = receipt::write(&copy, copy.note(), &entry)?;
+        let written = std::fs::File::create(path).and_then(|mut file| file.write_all(&proof));
+        written.map_err(|error| Failure::file(path, &error))?;
+        if !app.out.json {
+            eprintln!(
+                "{}",
+                plain(&format!("Wrote {} bytes to {}, for `domesday verify`.", proof.len(), path.display()))
+            );
+        }
+    }
+    let link = format!("{}/c/{}/entries/{index}", client.membership().address.url.trim_end_matches('/'), ledger.id());
+    let text = show::paste(&Account::of(&entry, ledger.campaign()), &verdict, &link);
+    if app.out.json {
+        app.out.object(&json!({ "index": index, "file": file, "verdict": verdict.name(), "link": link, "text": text }))
+    } else {
+        app.out.line(text)
+    }
+}
+
+pub async fn checkpoint(app: &mut App, words: &[String]) -> Done {
+    let client = app.client()?;
+    if words.is_empty() {
+        let own = match client.checkpoint().await {
+            Err(error @ Error::Unreachable { .. }) => {
+                warn(&format!("{error}; this is the last checkpoint that this device took"));
+                client.kept_checkpoint()?.ok_or(error)?
+            }
+            taken => taken?,
+        };
+        let line = own.to_string();
+        return app.out.say(&json!({ "line": line, "entries": own.head.size, "note": own.note }), &line);
+    }
+    let other = client.open_line(&words.join(" "))?;
+    let updated = client.update(progress("fetching")).await;
+    let size = other.head.size;
+    if client.compare(&other.note, None)? < size {
+        let own = client.open_note(updated?.note().to_owned())?;
+        return Err(client.held_back(&own, &other)?.into());
+    } else if let Err(error) = updated {
+        warn(&format!("{error}; using what this device has kept"));
+    }
+    let text = format!("You agree: up to entry {}, the host has shown you both one history.", size.saturating_sub(1));
+    app.out.say(&json!({ "ok": true, "entries": size }), &text)
+}

@@ -1,0 +1,67 @@
+//! `why`: how a line of a sheet came to read as it does.
+
+use std::num::NonZeroUsize;
+
+use clap::Args;
+use domesday_ledger::account::{self, Account};
+use domesday_ledger::ledger_at;
+use domesday_ledger::why::{self, Question, Step};
+use domesday_rules::{Campaign, names};
+use serde_json::json;
+
+use super::audit::{fresh_or_kept, warn_of_mismatches};
+use crate::app::{App, Done};
+use crate::out::{ODD, STRONG, plain, to_json};
+use crate::show;
+
+#[derive(Args)]
+pub struct Options {
+    /// The character
+    character: String,
+    /// A line of the sheet, such as "Hit points" or Money, or one that has gone from it
+    label: String,
+    /// How many of its latest changes to show
+    #[arg(long, value_name = "N", default_value = "10")]
+    last: NonZeroUsize,
+}
+
+pub async fn run(app: &mut App, Options { character, label, last }: Options) -> Done {
+    let copy = fresh_or_kept(&app.client()?).await?;
+    warn_of_mismatches(&copy, 0..);
+    let ledger = ledger_at(&copy, copy.size())?;
+    let (campaign, character) = (ledger.campaign(), ledger.campaign().find(&character)?);
+    let lines = why::lines(campaign, character.id());
+    let found = names::find("ALL-01", "line of the sheet", &label, &lines, |line| &line.label);
+    let label = found.as_ref().map_or(label.trim(), |line| &line.label);
+    let question = Question { character: character.id(), label };
+    let steps = question.answer(&copy, copy.size(), last.get())?;
+    if let (Err(unknown), true) = (found, steps.is_empty()) {
+        return Err(unknown.into());
+    }
+    if !app.out.json {
+        let now = question.value(campaign).unwrap_or_else(|| "gone".to_owned());
+        app.out.line(format_args!("{STRONG}{}{STRONG:#}", plain(&format!("{}, {label}: {now}", character.name))))?;
+        if steps.len() == last.get() && steps[0].change.before.is_some() {
+            app.out.line("Earlier changes are left out; --last N shows more.")?;
+        }
+    }
+    steps.iter().try_for_each(|step| show_step(app, step, campaign))
+}
+
+fn show_step(app: &mut App, step: &Step, campaign: &Campaign) -> Done {
+    let Step { entry, change } = step;
+    let reason = step.correction().map(|corrected| &corrected.reason);
+    if app.out.json {
+        return app.out.object(&json!({
+            "index": entry.index(), "label": change.label, "before": change.before, "after": change.after,
+            "correction": reason, "entry": to_json(&account::view(entry, campaign)),
+        }));
+    }
+    let account = Account::of(entry, campaign);
+    show::heading(&mut app.out, &account)?;
+    app.out.line(format_args!("  {}", plain(&change.to_string())))?;
+    reason.map_or(Ok(()), |reason| {
+        let why = format!("by {}, because {reason:?}", account.author);
+        app.out.line(format_args!("  {ODD}A correction{ODD:#} {}", plain(&why)))
+    })
+}

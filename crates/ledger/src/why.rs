@@ -1,0 +1,95 @@
+//! The entries that made one line of a sheet what it is.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use domesday_rules::{Campaign, words};
+use domesday_schema::pb::{self, change};
+use domesday_schema::{CharacterId, same_name};
+
+use crate::archive::BLOCK;
+use crate::replay::LineChange;
+use crate::{Archive, Entry, Error, ledger_at, walk};
+
+/// One line of one character's sheet.
+pub struct Question<'a> {
+    /// The character.
+    pub character: CharacterId,
+    /// The line's label. It need not be on the sheet any more.
+    pub label: &'a str,
+}
+
+/// An entry that moved the line.
+pub struct Step {
+    /// The entry.
+    pub entry: Entry,
+    /// The line on either side of it.
+    pub change: LineChange,
+}
+
+impl Step {
+    /// The GM's correction, if that is what moved the line, and no rule (FR-02).
+    pub fn correction(&self) -> Option<&pb::Corrected> {
+        self.entry.open.events.iter().find_map(|event| match event.change()? {
+            change::Kind::Correction(corrected) => Some(corrected),
+            _ => None,
+        })
+    }
+}
+
+impl Question<'_> {
+    /// The `last` steps among the archive's first `size` entries, oldest first.
+    ///
+    /// A sheet can only be folded forwards, so this goes back from the end in stretches that double. The work follows
+    /// the age of the oldest step given, and not the age of the campaign.
+    pub fn answer(&self, archive: &(impl Archive + ?Sized), size: u64, last: usize) -> Result<VecDeque<Step>, Error> {
+        let (mut steps, mut end, mut stretch) = (VecDeque::new(), size, BLOCK);
+        while end > 0 && steps.len() < last {
+            let start = end.saturating_sub(stretch);
+            let (mut earlier, existed) = self.within(archive, start..end, last - steps.len())?;
+            earlier.append(&mut steps);
+            (steps, end, stretch) = (earlier, if existed { start } else { 0 }, stretch.saturating_mul(2));
+        }
+        Ok(steps)
+    }
+
+    /// The `last` steps in a range, and whether the character is older than the range.
+    fn within(
+        &self,
+        archive: &(impl Archive + ?Sized),
+        range: Range<u64>,
+        last: usize,
+    ) -> Result<(VecDeque<Step>, bool), Error> {
+        let mut ledger = ledger_at(archive, range.start)?;
+        let existed = ledger.campaign().character(self.character).is_some();
+        let (mut steps, mut value) = (VecDeque::new(), self.value(ledger.campaign()));
+        walk(archive, range, |index, stored| {
+            let entry = Entry::read(index, stored)?;
+            ledger.absorb(&entry)?;
+            // A setting or a table can change how a sheet reads without touching it.
+            let bears = |event: &pb::Event| event.subject() == Some(self.character) || event.amendment().is_some();
+            if entry.open.events.iter().any(bears) {
+                let before = std::mem::replace(&mut value, self.value(ledger.campaign()));
+                if before != value {
+                    let change = LineChange { label: self.label.to_owned(), before, after: value.clone() };
+                    steps.push_back(Step { entry, change });
+                    steps.drain(..steps.len().saturating_sub(last));
+                }
+            }
+            Ok::<_, Error>(())
+        })?;
+        Ok((steps, existed))
+    }
+
+    /// How the line reads, if it is on the sheet. Lines that share the label are read together.
+    pub fn value(&self, campaign: &Campaign) -> Option<String> {
+        let lines = lines(campaign, self.character).into_iter().filter(|line| same_name(&line.label, self.label));
+        lines.map(|line| line.value).reduce(|all, value| format!("{all}; {value}"))
+    }
+}
+
+/// Every line of a character's sheet.
+pub fn lines(campaign: &Campaign, character: CharacterId) -> Vec<words::Line> {
+    let sections = campaign.character(character).map(|character| crate::account::sections(character, campaign));
+    sections.into_iter().flatten().flat_map(|section| section.lines).collect()
+}
