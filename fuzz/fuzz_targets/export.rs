@@ -1,0 +1,50 @@
+//! Any bytes are refused or audited, as an export and as a proof. Real ones, from `export` and `proof`, make a corpus.
+
+#![no_main]
+
+use std::io::Cursor;
+use std::ops::Range;
+
+use domesday_ledger::export::Export;
+use domesday_ledger::receipt::Receipt;
+use domesday_ledger::{Archive, Audit, Entry, Error, Ledger, account};
+use domesday_schema::pb;
+use libfuzzer_sys::fuzz_target;
+use prost::Message;
+
+fuzz_target!(|file: &[u8]| {
+    let _ = Export::open(Cursor::new(file)).and_then(|export| export.audit(|_| {}));
+    let _ = Receipt::check(file.to_vec().into());
+    let _ = audit_as_signed(file);
+});
+
+struct Forged(Vec<pb::Entry>);
+
+impl Archive for Forged {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, Error> {
+        Ok(range.map_while(|index| self.0.get(index as usize).cloned()).collect())
+    }
+}
+
+/// No mutation gets past a hash, but a host can make every hash fit. This does so, to reach the rules and the words.
+fn audit_as_signed(file: &[u8]) -> Option<()> {
+    let mut rest = file.get("domesday export 1\n".len()..)?;
+    let mut record = || {
+        let (length, after) = rest.split_first_chunk()?;
+        let record;
+        (record, rest) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        Some(record)
+    };
+    record()?;
+    let (mut forged, mut audit) = (Forged(Vec::new()), Audit::after(Ledger::default()));
+    loop {
+        let pb::Entry { header, open, sealed } = Message::decode(record()?).ok()?;
+        let sealed = (!sealed.is_empty()).then(|| pb::Part::decode(sealed)).transpose().ok()?;
+        let entry = Entry::assemble(Message::decode(header).ok()?, Message::decode(open).ok()?, sealed);
+        audit.check(&entry, &forged).ok()?;
+        let campaign = audit.ledger.campaign();
+        account::view(&entry, campaign);
+        entry.touched().filter_map(|id| campaign.character(id)).for_each(|sheet| drop(account::sheet(sheet, campaign)));
+        forged.0.push(entry.stored);
+    }
+}
