@@ -155,7 +155,8 @@ function deferred() {
 test("a lost answer makes no second entry, and is shown before anything new", async () => {
   const lose = () => alice.route("**/execute", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   for (const retyped of [false, true]) {
-    await readyToRoll(alice, "5d12");
+    // The same roll again so soon would count as the same press.
+    await readyToRoll(alice, retyped ? "5d20" : "5d12");
     const size = await game.size();
     await lose();
     await button(alice, "Roll").click();
