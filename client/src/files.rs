@@ -6,11 +6,15 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Duration;
 
+use tempfile::NamedTempFile;
+
 use crate::Error;
 use crate::error::At;
 
 pub(crate) fn make_folder(path: &Path) -> Result<(), Error> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)
+    let missing: Vec<_> = path.ancestors().take_while(|up| !up.as_os_str().is_empty() && !up.exists()).collect();
+    DirBuilder::new().recursive(true).mode(0o700).create(path).at(path)?;
+    missing.into_iter().try_for_each(sync_name).at(path)
 }
 
 /// Opens a file for reading and writing in place, and makes it if need be.
@@ -34,18 +38,13 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 /// [`replace`], for a file whose loss could not be made good: the new name is synced too.
 pub(crate) fn replace_for_good(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     replace(path, bytes)?;
-    path.ancestors()
-        .skip(1)
-        .take(3)
-        .filter(|folder| folder.is_dir())
-        .try_for_each(|folder| File::open(folder)?.sync_all())
-        .at(path)
+    sync_name(path).at(path)
 }
 
 /// A file's bytes, which are `first` if no process has written it before.
 pub(crate) fn read_or_create(path: &Path, first: &[u8]) -> Result<Vec<u8>, Error> {
     if !path.exists() {
-        match staged(path, first)?.persist_noclobber(path).map_err(|error| error.error) {
+        match create_from(staged(path, first)?, path) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error).at(path),
             _ => {}
         }
@@ -53,12 +52,28 @@ pub(crate) fn read_or_create(path: &Path, first: &[u8]) -> Result<Vec<u8>, Error
     fs::read(path).at(path)
 }
 
-fn staged(path: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile, Error> {
-    let folder = path.parent().unwrap_or(path);
-    make_folder(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder).at(path)?;
+/// An empty file that can later take the name `path`.
+pub(crate) fn draft(path: &Path) -> Result<NamedTempFile, Error> {
+    NamedTempFile::new_in(path.parent().unwrap_or(path)).at(path)
+}
+
+/// Gives a draft its name for good, unless a file has that name already.
+pub(crate) fn create_from(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    draft.as_file().sync_data()?;
+    draft.persist_noclobber(path)?;
+    sync_name(path)
+}
+
+fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, Error> {
+    make_folder(path.parent().unwrap_or(path))?;
+    let mut file = draft(path)?;
     file.write_all(bytes).and_then(|()| file.as_file().sync_data()).at(path)?;
     Ok(file)
+}
+
+/// A name survives a power cut only once its folder is synced.
+fn sync_name(path: &Path) -> io::Result<()> {
+    File::open(std::path::absolute(path)?.parent().unwrap_or(path))?.sync_all()
 }
 
 /// Opens a file and takes its lock, which lasts until the file is closed. It gives up after `patience`.

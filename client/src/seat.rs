@@ -11,7 +11,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, Streaming};
 
 use crate::connection::call;
-use crate::turn::TurnFile;
+use crate::turn::{DISOWNED, TurnFile};
 use crate::{Client, Error};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
@@ -251,7 +251,7 @@ impl Seat {
 
     /// Notes for every later audit whether the seat's next entry is what this device sent.
     fn record(&mut self, entry: &Entry, own: bool) -> Result<(), Error> {
-        self.file.record(entry.index(), if own { entry.leaf() } else { Hash::default() });
+        self.file.record(entry.index(), if own { entry.leaf() } else { DISOWNED });
         let unseen = self.file.turn.pending.as_ref().filter(|_| own && entry.whole().is_none());
         unseen.map_or(Ok(()), |command| self.file.record_blind(entry.index(), command))
     }

@@ -21,6 +21,8 @@ use crate::{Client, Error, files};
 const CHECKSUM: usize = 8;
 /// An index and a hash.
 const SENT_RECORD: usize = 40;
+/// No entry has this leaf. It marks one that this device knows to be wrong, and is not what a power cut leaves.
+pub(crate) const DISOWNED: Hash = [0xff; 32];
 
 #[derive(Clone, Message)]
 pub(crate) struct Turn {
@@ -106,8 +108,7 @@ impl TurnFile {
         entry.leaf()[..].clone_into(&mut turn.unconfirmed);
     }
 
-    /// Notes what the entry at `index` must be, for every later audit. No entry has the leaf 0, which marks one that
-    /// this device knows to be wrong.
+    /// Notes what the entry at `index` must be, for every later audit.
     pub fn record(&mut self, index: u64, leaf: Hash) {
         self.unrecorded.extend(index.to_be_bytes().into_iter().chain(leaf));
     }
@@ -148,7 +149,7 @@ impl Drop for TurnFile {
 }
 
 /// The leaf that each entry from this device had when the server answered. A power cut may have lost the last few, or
-/// left zeros in their place; entry 0 is never among them.
+/// left zeros at either end of one: a sector ends at a multiple of eight bytes. Entry 0 is never among them.
 pub(crate) fn sent(folder: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
     records(&folder.join("sent"))
 }
@@ -165,5 +166,11 @@ pub(crate) fn digest(command: &pb::Command) -> Hash {
 fn records(path: &Path) -> Result<BTreeMap<u64, Hash>, Error> {
     let bytes = files::read(path)?.unwrap_or_default();
     let record = |record: &[u8; SENT_RECORD]| Some((u64::from_be_bytes(*record.first_chunk()?), *record.last_chunk()?));
-    Ok(bytes.as_chunks().0.iter().filter_map(record).filter(|&(index, _)| index > 0).collect())
+    Ok(bytes
+        .as_chunks()
+        .0
+        .iter()
+        .filter_map(record)
+        .filter(|(index, leaf): &(u64, Hash)| *index > 0 && !leaf.ends_with(&[0; 8]))
+        .collect())
 }
