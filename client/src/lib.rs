@@ -43,6 +43,7 @@
 //! ```
 
 mod address;
+mod backup;
 mod checkpoint;
 mod client;
 mod compare;

@@ -6,7 +6,7 @@ use domesday_client::{Client, Home};
 
 use crate::args::{Action, Builtin, Invocation, Listing, Settings, Table};
 use crate::commands::{
-    audit, campaign, demo, evidence, host, log, luck, manual, odds, play, reference, roster, serve, verify, why,
+    audit, campaign, data, demo, evidence, host, log, luck, manual, odds, play, reference, roster, serve, verify, why,
 };
 use crate::failure::Failure;
 use crate::out::Out;
@@ -58,6 +58,9 @@ impl App {
             Builtin::Luck(options) => luck::run(self, options).await,
             Builtin::Completions { shell } => manual::completions(self, shell),
             Builtin::Manual => manual::reference(self),
+            Builtin::Backup { file } => data::backup(self, &file).await,
+            Builtin::Restore { file, data } => data::restore(self, &file, &data).await,
+            Builtin::Data(command) => data::run(self, command).await,
             Builtin::Rule { id } => reference::rule(self, &id.unwrap_or_default()),
             Builtin::Settings(Settings::Show) => reference::settings(self).await,
             Builtin::Table(Table::List) => reference::tables(self).await,

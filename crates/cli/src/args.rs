@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use domesday_verbs::line::{self, Detail, Typed};
 
-use crate::commands::{campaign, host, log, luck, odds, serve};
+use crate::commands::{campaign, data, host, log, luck, odds, serve};
 
 /// The ledger that a tabletop campaign keeps for years
 #[derive(Parser)]
@@ -106,6 +106,22 @@ pub enum Builtin {
         #[arg(long, value_name = "NAME")]
         gm: Option<String>,
     },
+    /// Copy all that this device's running server holds, secrets included, to one file
+    Backup {
+        /// The new file
+        file: PathBuf,
+    },
+    /// Make a data folder from a backup, with fresh seeds
+    Restore {
+        /// The backup
+        file: PathBuf,
+        /// The folder to make, which must be new or empty
+        #[arg(long, value_name = "DIR")]
+        data: PathBuf,
+    },
+    /// Check or salvage a server's data folder
+    #[command(subcommand)]
+    Data(data::Command),
     /// Explain a rule, or list them all
     Rule {
         /// Its id, such as DOL-15, or the start of several, such as DOL

@@ -1,24 +1,13 @@
 //! Signed heads and their proofs, and stopping when a head shows that history has been lost.
 
-use std::collections::HashSet;
-
 use domesday_ledger::Hashes;
 use domesday_proof::checkpoint::Checkpoint;
 use domesday_proof::tree;
 use domesday_schema::pb;
-use domesday_store::{Append, Record, Store, StreamId};
 
 use crate::{Error, Reader};
 
-/// Each checkpoint that showed this server to lack history that it had signed. No campaign has this id.
-pub(crate) const HALTS: StreamId = StreamId([0; 16]);
 const MAX_PROVED: usize = 10_000;
-
-pub(crate) fn halted_origins(store: &Store) -> Result<HashSet<String>, Error> {
-    let notes = store.read(HALTS, 0..store.len(HALTS)?, usize::MAX)?;
-    let origin = |record: &Record| Some(Checkpoint::claimed(str::from_utf8(&record.entry).ok()?).ok()?.origin);
-    Ok(notes.iter().filter_map(origin).collect())
-}
 
 impl Reader<'_> {
     /// The signed head, the proof that it extends the one that the caller knows, and the witnesses for some entries.
@@ -43,7 +32,7 @@ impl Reader<'_> {
                 && known.origin == head.origin
                 && Checkpoint::open(&request.known, &self.engine.public_key()).is_ok()
             {
-                self.halt(known, &request.known)?;
+                self.engine.halt(&known.origin)?;
             }
             response.consistency = proof.into_iter().map(Vec::from).collect();
         }
@@ -55,21 +44,5 @@ impl Reader<'_> {
             })?;
         }
         Ok(response)
-    }
-
-    /// Writing on would use seeds a second time and fork the ledger.
-    fn halt(&self, known: Checkpoint, note: &str) -> Result<(), Error> {
-        let mut halted = self.engine.halted.write();
-        if !halted.contains(&known.origin) {
-            tracing::error!(
-                origin = known.origin,
-                signed = known.size,
-                "a client holds history that this folder lacks; writing stops until it is restored"
-            );
-            let record = Record { entry: note.to_owned().into(), private: Default::default() };
-            self.stream.store.append(Append { stream: HALTS, index: halted.len() as u64, record, caches: Vec::new() });
-            halted.insert(known.origin);
-        }
-        Ok(())
     }
 }

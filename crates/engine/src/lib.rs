@@ -7,6 +7,8 @@
 mod checkpoint;
 mod credential;
 mod error;
+mod halt;
+mod inspect;
 mod listing;
 mod live;
 mod luck;
@@ -28,6 +30,7 @@ use domesday_proof::checkpoint::{PublicKey, SigningKey, Whereabouts};
 use domesday_proof::{Hash, sha256};
 use domesday_store::Store;
 pub use error::Error;
+pub use inspect::Inspection;
 pub use listing::Page;
 pub use live::Caller;
 use live::Slot;
@@ -72,7 +75,7 @@ impl Engine {
             bytes.try_into().map_err(|_| Error::Internal(format!("the data folder's {name} is not 32 bytes long")))
         };
         let (key, host_key) = (SigningKey::from_seed(secret("signing.key")?), secret("host.key")?);
-        let halted = checkpoint::halted_origins(&store)?.into();
+        let halted = halt::halted_origins(&store)?.into();
         Ok(Self { store, config, key, host_key, slots: Mutex::default(), halted })
     }
 
@@ -104,8 +107,7 @@ impl Engine {
 
     /// The id of each campaign, in order.
     pub fn campaigns(&self) -> Result<Vec<CampaignId>, Error> {
-        let streams = self.store.streams()?.into_iter().filter(|&stream| stream != checkpoint::HALTS);
-        Ok(streams.map(|stream| CampaignId(stream.0)).collect())
+        Ok(self.store.streams()?.into_iter().map(|stream| CampaignId(stream.0)).collect())
     }
 
     /// How many campaigns are in memory.

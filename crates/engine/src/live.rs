@@ -32,8 +32,10 @@ pub(crate) struct Live {
     pub ledger: Arc<Ledger>,
     pub secrets: Secrets,
     faces: Faces,
-    /// The last entry's.
+    /// That of the last entry that the store took.
     receipt: Receipt,
+    /// It has moved, wholly or in part, by an entry that the store never took.
+    spoiled: bool,
 }
 
 /// A seat whose token was good. Each call checks again that the seat is still open.
@@ -78,12 +80,11 @@ impl Engine {
     /// Brings a campaign into memory, if there is such a campaign. With no caches that takes seconds, so a server does
     /// it off its event loop.
     pub fn load(&self, id: CampaignId) -> Result<(), Error> {
-        self.existing(id)?.map_or(Ok(()), |slot| self.locked(&slot, |_| Ok(())).0)
+        self.existing(id)?.map_or(Ok(()), |slot| self.loaded(id, &mut slot.live.lock()).map(drop))
     }
 
     pub(crate) fn existing(&self, id: CampaignId) -> Result<Option<Arc<Slot>>, Error> {
-        let stream = self.stream(id).id;
-        Ok((stream != crate::checkpoint::HALTS && self.store.len(stream)? > 0).then(|| self.slot(id)))
+        Ok((self.store.len(self.stream(id).id)? > 0).then(|| self.slot(id)))
     }
 
     pub(crate) fn slot(&self, id: CampaignId) -> Arc<Slot> {
@@ -101,6 +102,14 @@ impl Engine {
         Arc::clone(slot)
     }
 
+    /// Frees a campaign's place in memory, unless someone is using it.
+    pub(crate) fn let_go(&self, id: CampaignId) {
+        let mut slots = self.slots.lock();
+        if slots.get(&id).is_some_and(Slot::is_idle) {
+            slots.remove(&id);
+        }
+    }
+
     pub(crate) fn stream(&self, id: CampaignId) -> Stream<'_> {
         Stream::new(&self.store, id)
     }
@@ -111,7 +120,7 @@ impl Engine {
         slot: &Slot,
         act: impl FnOnce(&mut Live) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (result, receipt) = self.locked(slot, act);
+        let (result, receipt) = self.locked(slot, act).await?;
         receipt.durable().await?;
         result
     }
@@ -119,30 +128,41 @@ impl Engine {
     /// Looks at the campaign, and answers once what it saw is durable. Someone else's failed write is not its failure.
     pub(crate) async fn consult<T>(&self, slot: &Slot, look: impl Fn(&Live) -> Result<T, Error>) -> Result<T, Error> {
         loop {
-            let (result, receipt) = self.locked(slot, |live| look(live));
+            let (result, receipt) = self.locked(slot, |live| look(live)).await?;
             if receipt.durable().await.is_ok() {
                 return result;
             }
         }
     }
 
-    fn locked<T>(&self, slot: &Slot, act: impl FnOnce(&mut Live) -> Result<T, Error>) -> (Result<T, Error>, Receipt) {
-        let mut guard = slot.live.lock();
-        // After a failed write the state in memory is ahead of a disk that will never catch up.
-        guard.take_if(|live| live.receipt.failed());
-        let live = match &mut *guard {
-            Some(live) => live,
-            empty => match self.read_live(slot.id) {
-                Ok(live) => empty.insert(live),
-                Err(error) => return (Err(error), Receipt::done()),
-            },
-        };
-        let size = live.ledger.size();
-        let result = act(live);
-        if live.ledger.size() != size && slot.moved.receiver_count() > 0 {
-            slot.moved.send_replace(());
+    /// Acts under the campaign's lock, and gives the receipt of the last entry that the act saw or wrote.
+    async fn locked<T>(
+        &self,
+        slot: &Slot,
+        act: impl FnOnce(&mut Live) -> Result<T, Error>,
+    ) -> Result<(Result<T, Error>, Receipt), Error> {
+        loop {
+            let on_its_way = {
+                let mut guard = slot.live.lock();
+                let live = self.loaded(slot.id, &mut guard)?;
+                if !live.spoiled {
+                    return Ok((slot.act(live, act), live.receipt.clone()));
+                }
+                live.receipt.clone()
+            };
+            // Whether that entry is written or not, the next turn reads the campaign afresh.
+            let _ = on_its_way.durable().await;
         }
-        (result, live.receipt.clone())
+    }
+
+    /// The campaign in memory, read again if it is ahead of a disk that will never catch up. That waits until the
+    /// store has settled all that it took, or the state would lack entries that are about to be acknowledged.
+    fn loaded<'a>(&self, id: CampaignId, place: &'a mut Option<Live>) -> Result<&'a mut Live, Error> {
+        place.take_if(|live| live.receipt.outcome().is_some_and(|outcome| live.spoiled || outcome.is_err()));
+        Ok(match place {
+            Some(live) => live,
+            empty => empty.insert(self.read_live(id)?),
+        })
     }
 
     fn read_live(&self, id: CampaignId) -> Result<Live, Error> {
@@ -154,6 +174,7 @@ impl Engine {
             secrets: Secrets::load(&stream, size)?,
             faces: Faces::load(&stream, size)?,
             receipt: Receipt::done(),
+            spoiled: false,
         })
     }
 
@@ -176,7 +197,6 @@ impl Engine {
         Ok(entry)
     }
 
-    /// Composing changes nothing, so a panic in a rule costs one command and leaves the campaign whole.
     pub(crate) fn compose(
         &self,
         id: CampaignId,
@@ -185,26 +205,35 @@ impl Engine {
         next_seed: Option<&Hash>,
     ) -> Result<Entry, Error> {
         let (ledger, now) = (&live.ledger, self.config.world.unix_millis());
-        let compose =
-            || ledger.compose(draft, next_seed, now, &Recall(&self.stream(id), ledger.campaign()), &self.config.rules);
-        Ok(catch_unwind(AssertUnwindSafe(compose))
-            .map_err(|_| Error::Internal("a fault in the rules stopped the command".to_owned()))??)
+        Ok(ledger.compose(draft, next_seed, now, &Recall(&self.stream(id), ledger.campaign()), &self.config.rules)?)
     }
 
     pub(crate) fn append(&self, id: CampaignId, live: &mut Live, entry: &Entry, private: Private) -> Result<(), Error> {
         let (index, ledger) = (entry.index(), Arc::make_mut(&mut live.ledger));
         let record = Record { entry: entry.stored.encode_to_vec().into(), private: private.encode_to_vec().into() };
         let revealed = revealed_by(entry, &self.stream(id))?;
+        live.spoiled = true;
         ledger.absorb(entry)?;
         let caches = ledger.caches().into_iter().chain(live.secrets.absorb(index, private));
         let caches = caches.chain(live.faces.absorb(entry, &revealed)).map(keyed).collect();
-        live.receipt = self.store.append(Append { stream: self.stream(id).id, index, record, caches });
-        // The store may refuse at once. Another append in this hold of the lock would hide that receipt.
-        live.receipt.outcome().unwrap_or(Ok(())).map_err(Error::from)
+        let receipt = self.store.append(Append { stream: self.stream(id).id, index, record, caches });
+        receipt.outcome().transpose()?;
+        (live.receipt, live.spoiled) = (receipt, false);
+        Ok(())
     }
 }
 
 impl Slot {
+    /// Only `append` changes a campaign, and it marks one that it leaves half changed. So a panic costs one command.
+    fn act<T>(&self, live: &mut Live, act: impl FnOnce(&mut Live) -> Result<T, Error>) -> Result<T, Error> {
+        let size = live.ledger.size();
+        let result = catch_unwind(AssertUnwindSafe(|| act(live)));
+        if live.ledger.size() != size && self.moved.receiver_count() > 0 {
+            self.moved.send_replace(());
+        }
+        result.unwrap_or_else(|_| Err(Error::Internal("a fault in the rules stopped the command".to_owned())))
+    }
+
     fn is_idle(self: &Arc<Self>) -> bool {
         Arc::strong_count(self) == 1 && self.live.lock().as_ref().is_none_or(|live| live.receipt.outcome().is_some())
     }

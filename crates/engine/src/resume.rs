@@ -7,17 +7,27 @@ use domesday_ledger::{Archive, CampaignId, Entry, Hashes};
 use domesday_proof::tree;
 use domesday_schema::pb;
 
+use crate::live::Live;
 use crate::secrets::Private;
 use crate::{Credential, Engine, Error, NewSeat};
 
 impl Engine {
-    /// Voids every seed of a campaign whose folder has gone back in time, since some may have been used.
-    pub async fn restore(&self, id: CampaignId) -> Result<(), Error> {
-        self.transact(&self.slot(id), |live| {
-            let resume = self.continuation(live.ledger.head().sign(&self.key), String::new());
-            self.write_as_host(id, live, resume, Private::default()).map(drop)
-        })
-        .await
+    /// Voids every seed of a store that has just been restored or salvaged. The folder has gone back in time and some
+    /// may have been used, so it cannot be opened again until this has ended.
+    pub async fn finish_restore(&self) -> Result<(), Error> {
+        for id in self.campaigns()? {
+            self.transact(&self.slot(id), |live| self.void_seeds(id, live)).await?;
+        }
+        Ok(self.store.finish_restore()?)
+    }
+
+    fn void_seeds(&self, id: CampaignId, live: &mut Live) -> Result<(), Error> {
+        // Only the key that a ledger names can carry it on. One whose import was cut short names another.
+        if !self.signs(&live.ledger) {
+            return self.halt(live.ledger.origin());
+        }
+        let resume = self.continuation(live.ledger.head().sign(&self.key), String::new());
+        self.write_as_host(id, live, resume, Private::default()).map(drop)
     }
 
     /// Checks an export, carries its campaign on here, and seats `gm`, or else the export's maker, as GM. It reads the
@@ -31,7 +41,7 @@ impl Engine {
         audit.findings.require_match().map_err(Error::BadExport)?;
         let (id, campaign) = (audit.ledger.id(), audit.ledger.campaign());
         let gm = if gm.trim().is_empty() { campaign.member_name(export.head.reader) } else { gm };
-        if campaign.revision() > self.config.rules.revision() || self.stream(id).id == crate::checkpoint::HALTS {
+        if campaign.revision() > self.config.rules.revision() {
             return Err(Error::Invalid("the export needs a newer release".to_owned()));
         }
 
@@ -45,12 +55,20 @@ impl Engine {
         } else if held.root != tree::root(held.size, |subtree| hashes.of(subtree))? {
             return Err(Error::AlreadyHere("with another history"));
         }
+        // An entry from the export brings no next seed, so no seat may write until the import has ended.
+        if in_use {
+            self.halt(&held.origin)?;
+        }
         let mut next = held.size;
         while next < export.size() {
             let page = export.entries(next..export.size())?;
             self.transact(&slot, |live| {
                 for stored in page {
-                    self.append(id, live, &Entry::read(next, stored)?, Private::default())?;
+                    let entry = Entry::read(next, stored)?;
+                    self.append(id, live, &entry, Private::default())?;
+                    if in_use && matches!(entry.command(), Some(pb::command::Kind::Resume(_))) {
+                        self.halt(live.ledger.origin())?;
+                    }
                     next += 1;
                 }
                 Ok(())

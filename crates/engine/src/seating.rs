@@ -35,11 +35,12 @@ impl Engine {
             revision: self.config.rules.revision(),
         };
         let token = Credential::seat(id, derive(b"token"));
-        self.transact(&self.slot(id), |live| match live.ledger.size() {
+        let begin = |live: &mut Live| match live.ledger.size() {
             0 => self.open_seat(live, token, found.clone()).map(drop),
             _ => Ok(()),
-        })
-        .await?;
+        };
+        let begun = self.transact(&self.slot(id), begin).await;
+        begun.inspect_err(|_| self.let_go(id))?;
         let entry = self.stream(id).entry(0)?;
         let same =
             matches!(entry.command(), Some(Kind::Found(first)) if (&first.name, &first.gm) == (&found.name, &found.gm));

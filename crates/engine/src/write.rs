@@ -100,9 +100,7 @@ impl Engine {
 
     /// Readies a campaign for a new entry: it must not be halted, and it moves to this release's rules.
     pub(crate) fn prepare(&self, id: domesday_ledger::CampaignId, live: &mut Live) -> Result<(), Error> {
-        if self.halted.read().contains(live.ledger.origin()) {
-            return Err(Error::Halted);
-        }
+        self.check_writable(&live.ledger)?;
         match (live.ledger.campaign().revision(), self.config.rules.revision()) {
             (used, known) if used > known => Err(Error::Invalid(format!(
                 "the campaign uses revision {used} of the rules, so this server must be upgraded"

@@ -11,10 +11,25 @@ pub enum Error {
     Full { path: PathBuf },
 
     #[error(
-        "{path} is damaged at byte {offset}: {problem}; keep a copy of the data folder as it is, \
-         then restore it from a backup"
+        "{path} is damaged at byte {offset}: {problem}; `domesday data salvage` makes a new folder from what is \
+         left, and `domesday restore` makes one from a backup"
     )]
     Damaged { path: PathBuf, offset: u64, problem: &'static str },
+
+    #[error("a write to {path} failed and cannot be taken back yet, so a restart may find it there: {message}")]
+    InDoubt { path: PathBuf, message: String },
+
+    #[error("{path} is not a Domesday data folder")]
+    NoFolder { path: PathBuf },
+
+    #[error("{path} is not empty; nothing was changed, so move it aside or choose another folder")]
+    Occupied { path: PathBuf },
+
+    #[error("a restore into {path} did not finish, so its seeds may have been used; run the restore again")]
+    HalfRestored { path: PathBuf },
+
+    #[error("the backup cannot be used: {problem}")]
+    BadBackup { problem: String },
 
     #[error("the data folder {path} is in use by another server; stop that one or choose another folder")]
     InUse { path: PathBuf },

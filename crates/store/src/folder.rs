@@ -8,9 +8,23 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 const FORMAT_FILE: &str = "format";
 const FORMAT_PREFIX: &str = "domesday data format ";
+const JOURNAL_FILE: &str = "journal";
+const DRAFT_FILE: &str = "draft";
+const LOCK_FILE: &str = "lock";
+/// It is there from before a restore's first byte until after its last seed is void.
+const RESTORING_FILE: &str = "restoring";
+const SECRET_SUFFIX: &str = ".secret";
+
+/// A small file beside the journal that only this user can read.
+pub struct Secret {
+    /// The name that it was made under.
+    pub name: String,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
 
 /// A data folder, which no other store can open until this is dropped.
 pub(crate) struct Folder {
@@ -22,11 +36,45 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Error> {
+        let folder = Self::lock(path)?;
+        if folder.path.join(RESTORING_FILE).exists() {
+            Err(Error::HalfRestored { path: folder.path })
+        } else {
+            Ok(folder)
+        }
+    }
+
+    pub fn open_existing(path: &Path) -> Result<Self, Error> {
+        let known = [FORMAT_FILE, JOURNAL_FILE, RESTORING_FILE].iter().any(|name| path.join(name).exists());
+        if known { Self::open(path) } else { Err(Error::NoFolder { path: path.to_owned() }) }
+    }
+
+    /// Marks an empty folder as being restored, or clears out one whose restore did not finish.
+    pub fn open_to_restore(path: &Path) -> Result<Self, Error> {
+        let check_vacant = || {
+            let leftover = |name: &String| [LOCK_FILE, DRAFT_FILE, "lost+found"].contains(&&name[..]);
+            let vacant = !path.exists() || path.join(RESTORING_FILE).exists() || names(path)?.iter().all(leftover);
+            if vacant { Ok(()) } else { Err(Error::Occupied { path: path.to_owned() }) }
+        };
+        check_vacant()?;
+        let folder = Self { is_new: true, ..Self::lock(path)? };
+        check_vacant()?;
+        folder.write_whole(RESTORING_FILE, b"")?;
+        let stale = |name: &String| [FORMAT_FILE, JOURNAL_FILE].contains(&&name[..]) || name.ends_with(SECRET_SUFFIX);
+        names(path)?.into_iter().filter(stale).try_for_each(|name| fs::remove_file(path.join(name))).at(path)?;
+        Ok(folder)
+    }
+
+    pub fn finish_restore(&self) -> Result<(), Error> {
+        fs::remove_file(self.path.join(RESTORING_FILE)).and_then(|()| sync_folder(&self.path)).at(&self.path)
+    }
+
+    fn lock(path: &Path) -> Result<Self, Error> {
         // Before anything is touched, and again once nobody else can change the answer.
         has_format(path)?;
         let path = std::path::absolute(path).at(path)?;
         create_private(&path).at(&path)?;
-        let lock = open_private(&path.join("lock"))?;
+        let lock = open_private(&path.join(LOCK_FILE))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { is_new: !has_format(&path)?, path, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse { path }),
@@ -35,7 +83,7 @@ impl Folder {
     }
 
     pub fn journal_path(&self) -> PathBuf {
-        self.path.join("journal")
+        self.path.join(JOURNAL_FILE)
     }
 
     pub fn open_journal(&self) -> Result<File, Error> {
@@ -65,7 +113,7 @@ impl Folder {
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !name.chars().all(plain) {
             return Err(Error::SecretName { name: name.to_owned() });
         }
-        let file = format!("{name}.secret");
+        let file = format!("{name}{SECRET_SUFFIX}");
         if let Some(secret) = read_if_present(&self.path.join(&file))? {
             return Ok(secret);
         }
@@ -74,9 +122,21 @@ impl Folder {
         Ok(secret)
     }
 
+    pub fn secrets(&self) -> Result<Vec<Secret>, Error> {
+        let read = |name: &str| {
+            let path = self.path.join(format!("{name}{SECRET_SUFFIX}"));
+            Ok(Secret { name: name.to_owned(), bytes: fs::read(&path).at(&path)? })
+        };
+        names(&self.path)?.iter().filter_map(|name| name.strip_suffix(SECRET_SUFFIX)).map(read).collect()
+    }
+
+    pub fn keep_secrets(&self, secrets: Vec<Secret>) -> Result<(), Error> {
+        secrets.into_iter().try_for_each(|Secret { name, bytes }| self.secret(&name, || bytes).map(drop))
+    }
+
     /// After a power cut the file is whole or absent.
     fn write_whole(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let (draft, path) = (self.path.join("draft"), self.path.join(name));
+        let (draft, path) = (self.path.join(DRAFT_FILE), self.path.join(name));
         let mut file = open_private(&draft)?;
         file.set_len(0)
             .and_then(|()| file.write_all(bytes))
@@ -95,6 +155,15 @@ fn has_format(folder: &Path) -> Result<bool, Error> {
         Some(found) if found > FORMAT => Err(Error::NewerFormat { path: folder.to_owned(), found, supported: FORMAT }),
         _ => Err(Error::Damaged { path, offset: 0, problem: "it names no format" }),
     }
+}
+
+/// What a folder holds, in order.
+fn names(folder: &Path) -> Result<Vec<String>, Error> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names =
+        fs::read_dir(folder).and_then(|entries| entries.map(name).collect::<io::Result<Vec<_>>>()).at(folder)?;
+    names.sort_unstable();
+    Ok(names)
 }
 
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {

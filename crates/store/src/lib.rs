@@ -4,6 +4,7 @@
 //! is acknowledged, and can be read, only once the journal has synced it. sled holds the same records by stream, and
 //! the caller's caches, and can be lost at any time. `docs/storage.md` has the formats.
 
+mod backup;
 mod error;
 mod folder;
 mod journal;
@@ -12,6 +13,7 @@ mod options;
 mod queue;
 mod receipt;
 mod record;
+mod salvage;
 mod shelf;
 #[cfg(feature = "sim")]
 pub mod sim;
@@ -19,10 +21,12 @@ mod store;
 mod workers;
 
 pub use error::Error;
+pub use folder::Secret;
 pub use journal::JournalFile;
 pub use options::{Options, WrapJournal};
 pub use queue::{MAX_QUEUED_BYTES, MAX_RECORD_BYTES};
 pub use receipt::Receipt;
 pub use record::{Append, Record, StreamId};
+pub use salvage::Salvaged;
 pub use shelf::Table;
 pub use store::Store;

@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use bytes::Bytes;
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Secret};
 use crate::journal::Reader;
 use crate::memory::{Memory, Older};
 use crate::record::Page;
@@ -21,7 +21,7 @@ use crate::{Append, Error, Options, Receipt, Record, StreamId};
 /// It also keeps caches: values that the caller can work out again. One may vanish at any time, or go back to a value
 /// that its key had earlier, but it is never garbled and never comes from another history.
 pub struct Store {
-    core: Arc<Core>,
+    pub(crate) core: Arc<Core>,
     /// `None` once closed.
     open: Mutex<Option<Open>>,
 }
@@ -34,15 +34,30 @@ struct Open {
 impl Store {
     /// Opens or creates the data folder `dir`, and checks its whole journal.
     pub fn open(dir: &Path, options: Options) -> Result<Self, Error> {
-        let folder = Folder::open(dir)?;
+        Self::open_in(Folder::open(dir)?, options)
+    }
+
+    /// [`Store::open`], but it makes no folder.
+    pub fn open_existing(dir: &Path, options: Options) -> Result<Self, Error> {
+        Self::open_in(Folder::open_existing(dir)?, options)
+    }
+
+    pub(crate) fn open_in(folder: Folder, options: Options) -> Result<Self, Error> {
         let threads = options.threads;
         let core = Arc::new(Core::open(&folder, options)?);
         let store = Self { core, open: Mutex::new(Some(Open { folder, threads: Vec::new() })) };
-        if threads && let Some(open) = &mut *store.open.lock() {
-            open.threads.push(store.core.spawn("journal-writer", Core::keep_committing)?);
-            open.threads.push(store.core.spawn("sled-filler", Core::keep_filling)?);
+        if threads {
+            store.start_threads()?;
         }
         Ok(store)
+    }
+
+    pub(crate) fn start_threads(&self) -> Result<(), Error> {
+        if let Some(open) = &mut *self.open.lock() {
+            open.threads.push(self.core.spawn("journal-writer", Core::keep_committing)?);
+            open.threads.push(self.core.spawn("sled-filler", Core::keep_filling)?);
+        }
+        Ok(())
     }
 
     /// Queues a record, and never waits for the disk.
@@ -151,6 +166,16 @@ impl Store {
         self.open.lock().as_ref().ok_or(Error::Closed)?.folder.secret(name, make)
     }
 
+    /// Every secret, in order of name.
+    pub fn secrets(&self) -> Result<Vec<Secret>, Error> {
+        self.open.lock().as_ref().ok_or(Error::Closed)?.folder.secrets()
+    }
+
+    /// Lets a restored folder be opened. The caller has made durable whatever must come before that.
+    pub fn finish_restore(&self) -> Result<(), Error> {
+        self.open.lock().as_ref().ok_or(Error::Closed)?.folder.finish_restore()
+    }
+
     /// Commits what is queued, marks a clean stop and unlocks the folder. Dropping the store does the same.
     pub fn close(&self) {
         let mut open = self.open.lock();
@@ -160,7 +185,7 @@ impl Store {
         }
     }
 
-    fn memory(&self) -> Result<MutexGuard<'_, Memory>, Error> {
+    pub(crate) fn memory(&self) -> Result<MutexGuard<'_, Memory>, Error> {
         Some(self.core.memory.lock()).filter(|memory| !memory.closed).ok_or(Error::Closed)
     }
 }

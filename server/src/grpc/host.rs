@@ -9,7 +9,7 @@ use domesday_schema::pb::host_service_server::HostService;
 use domesday_schema::pb::*;
 use tonic::{Request, Streaming};
 
-use super::{Reply, bad_page_token, new_seat, page_size, reply, status};
+use super::{Replies, Reply, backup, bad_page_token, new_seat, page_size, reply, status};
 use crate::Hall;
 
 pub(super) struct Service(pub Arc<Hall>);
@@ -58,6 +58,12 @@ impl HostService for Service {
         let runtime = tokio::runtime::Handle::current();
         let seat = self.0.aside(move |hall| runtime.block_on(hall.engine.import(file, &gm))).await;
         reply(seat.map(|seat| ImportCampaignResponse { seat: new_seat(seat) }))
+    }
+
+    type BackupStream = Replies<BackupResponse>;
+
+    async fn backup(&self, _: Request<BackupRequest>) -> Reply<Self::BackupStream> {
+        reply(Ok(backup::stream(&self.0)))
     }
 
     async fn list_campaigns(&self, request: Request<ListCampaignsRequest>) -> Reply<ListCampaignsResponse> {

@@ -1,5 +1,6 @@
 //! The gRPC services. They translate; every decision is the engine's.
 
+mod backup;
 mod commands;
 mod gate;
 mod host;

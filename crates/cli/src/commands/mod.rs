@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod campaign;
+pub mod data;
 pub mod demo;
 pub mod evidence;
 pub mod host;

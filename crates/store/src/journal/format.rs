@@ -21,6 +21,13 @@ pub fn encode_seal(offset: u64) -> Vec<u8> {
     [&offset[..], &crc32fast::hash(&offset).to_le_bytes()].concat()
 }
 
+/// All that comes before the first batch.
+pub fn first_page(sealed: u64) -> Vec<u8> {
+    let mut page = [&MAGIC[..], &encode_seal(sealed)].concat();
+    page.resize(FIRST_BATCH as usize, 0);
+    page
+}
+
 pub fn decode_seal(mut seal: &[u8]) -> Option<u64> {
     let offset = seal.try_get_u64_le().ok()?;
     (seal.try_get_u32_le().ok()? == crc32fast::hash(&offset.to_le_bytes())).then_some(offset)
@@ -63,13 +70,15 @@ impl Header {
         (header.body_len <= MAX_QUEUED_BYTES).then_some(header)
     }
 
-    pub fn encode(self, out: &mut [u8]) {
-        let (checked, own_checksum) = out[..HEADER_LEN].split_at_mut(HEADER_LEN - 4);
+    pub fn to_bytes(self) -> [u8; HEADER_LEN] {
+        let mut out = [0; HEADER_LEN];
+        let (checked, own_checksum) = out.split_at_mut(HEADER_LEN - 4);
         let mut fields = &mut *checked;
         fields.put_u64_le(self.offset);
         fields.put_u32_le(self.body_len as u32);
         fields.put_u32_le(self.checksum);
         own_checksum.copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
+        out
     }
 
     pub fn end(self) -> u64 {
@@ -122,6 +131,6 @@ pub fn encode_batch(appends: &[Append], offset: u64) -> (Header, Vec<u8>) {
         append.record.borrowed().encode(&mut bytes);
     }
     let header = Header { offset, body_len, checksum: crc32fast::hash(&bytes[HEADER_LEN..]) };
-    header.encode(&mut bytes);
+    bytes[..HEADER_LEN].copy_from_slice(&header.to_bytes());
     (header, bytes)
 }

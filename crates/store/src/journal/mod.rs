@@ -9,8 +9,8 @@ mod writer;
 use std::path::PathBuf;
 
 pub use file::JournalFile;
-pub(crate) use format::{FIRST_BATCH, Frame, Position, encoded_len};
-pub(crate) use reader::Reader;
+pub(crate) use format::{FIRST_BATCH, Frame, Position, encoded_len, first_page};
+pub(crate) use reader::{Reader, find_header};
 pub(crate) use recovery::recover;
 pub(crate) use writer::Writer;
 

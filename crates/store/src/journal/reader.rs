@@ -59,3 +59,15 @@ impl<'a> Reader<'a> {
         Ok(Some(0..len))
     }
 }
+
+/// The first offset in `range` at which a batch's header stands.
+pub(crate) fn find_header(journal: &Journal, range: Range<u64>) -> Result<Option<u64>, Error> {
+    let mut reader = Reader::new(journal, range);
+    while let Some(at) = reader.fill(HEADER_LEN)? {
+        if Header::decode(&reader.buffer[at], reader.offset).is_some() {
+            return Ok(Some(reader.offset));
+        }
+        reader.offset += 1;
+    }
+    Ok(None)
+}

@@ -1,8 +1,8 @@
 //! Checks the whole journal at start-up, and tells a torn last write from damage.
 
-use super::format::{FIRST_BATCH, Frame, HEADER_LEN, Header, MAGIC, SEAL_LEN, decode_seal};
+use super::format::{FIRST_BATCH, Frame, HEADER_LEN, Header, MAGIC, SEAL_LEN, decode_seal, first_page};
 use super::writer::MAX_GROWTH;
-use super::{Journal, Reader, Writer};
+use super::{Journal, Reader, Writer, find_header};
 use crate::MAX_QUEUED_BYTES;
 use crate::error::{At, Error};
 use crate::folder::Folder;
@@ -18,9 +18,7 @@ pub(crate) fn recover(
 ) -> Result<Writer, Error> {
     let Journal { file, path } = journal;
     if folder.is_new && file.size().at(path)? <= FIRST_BATCH {
-        let mut page = MAGIC.to_vec();
-        page.resize(FIRST_BATCH as usize, 0);
-        file.write_at(&page, 0).and_then(|()| file.sync()).at(path)?;
+        file.write_at(&first_page(FIRST_BATCH), 0).and_then(|()| file.sync()).at(path)?;
     }
     let mut size = file.size().at(path)?;
     let sealed = read_seal(journal, size)?;
@@ -75,7 +73,7 @@ fn torn_tail(journal: &Journal, end: u64, size: u64) -> Result<Option<Vec<u8>>, 
     let Some(last) = tail.iter().rposition(|&byte| byte != 0) else { return Ok(None) };
     let followed = match Header::decode(&tail, end) {
         Some(header) => end + last as u64 >= header.end(),
-        None => (1..=last).any(|at| Header::decode(&tail[at..], end + at as u64).is_some()),
+        None => find_header(journal, end + 1..size)?.is_some(),
     };
     tail.truncate(last + 1);
     if followed { Err(damaged()) } else { Ok(Some(tail)) }

@@ -28,16 +28,15 @@ impl Writer {
 
     /// Writes and syncs one batch, and returns its header and body.
     pub fn commit(&mut self, journal: &Journal, appends: &[Append]) -> Result<(Header, Bytes), Error> {
-        self.roll_back(journal).at(&journal.path)?;
+        // Until a failed batch is cut off, a restart could find it whole. So nobody is told that it was not written.
+        let in_doubt = |error: io::Error| Error::InDoubt { path: journal.path.clone(), message: error.to_string() };
+        self.roll_back(journal).map_err(in_doubt)?;
         let (header, bytes) = encode_batch(appends, self.end);
-        let written = self.write(journal, &bytes);
-        if written.is_err() {
+        if let Err(error) = self.write(journal, &bytes) {
             self.dirty = true;
-            if let Err(error) = self.roll_back(journal) {
-                tracing::warn!(%error, "cannot take back a failed batch yet; the next write tries again");
-            }
+            self.roll_back(journal).map_err(in_doubt)?;
+            return Err(error).at(&journal.path);
         }
-        written.at(&journal.path)?;
         self.end = header.end();
         Ok((header, Bytes::from(bytes).slice(HEADER_LEN..)))
     }

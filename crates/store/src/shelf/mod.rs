@@ -108,6 +108,17 @@ impl Shelf {
         }
     }
 
+    /// The streams of which it has a record.
+    pub fn streams(&self) -> Vec<StreamId> {
+        let last_up_to = |stream: u128| {
+            let [low, high] =
+                [(0, 0), (stream, u64::MAX)].map(|(id, index)| chunk_key(StreamId(id.to_be_bytes()), index));
+            Some(u128::from_be_bytes(*self.floor(&low, &high)?.0[1..].first_chunk()?))
+        };
+        let streams = std::iter::successors(last_up_to(u128::MAX), |stream| last_up_to(stream.checked_sub(1)?));
+        streams.map(|stream| StreamId(stream.to_be_bytes())).collect()
+    }
+
     /// Condemns the shelf if it lacks a record that it claims to have, which is in the batch at `offset`.
     pub fn expect(&self, stream: StreamId, index: u64, offset: u64) {
         let state = self.state.read();

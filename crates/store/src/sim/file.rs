@@ -63,6 +63,10 @@ impl Contents {
         }
     }
 
+    pub fn forget_unsynced(&mut self) {
+        self.unsynced.clear();
+    }
+
     pub fn lose_power(&mut self, chance: &mut Chance) {
         self.write_back_some(chance);
         self.cached.clone_from(&self.durable);

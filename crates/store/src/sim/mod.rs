@@ -106,6 +106,18 @@ impl Disk {
         self.0.lock().fuse = Some(calls);
     }
 
+    /// Takes back [`Disk::power_cut_after`].
+    pub fn cancel_power_cut(&self) {
+        self.0.lock().fuse = None;
+    }
+
+    /// The worst power cut: nothing that was not synced is left.
+    pub fn lose_unsynced(&self) {
+        let mut state = self.0.lock();
+        state.file.forget_unsynced();
+        state.power_cut();
+    }
+
     /// Kills the process. What it wrote to the journal stays in the page cache, synced or not.
     pub fn kill(&self) {
         self.0.lock().kill();

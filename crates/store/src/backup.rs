@@ -1,0 +1,128 @@
+//! One file that holds a whole data folder, and the folder made from it again.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use crate::error::{At, Error};
+use crate::folder::{FORMAT, Folder, Secret};
+use crate::journal::{FIRST_BATCH, JournalFile, Reader, first_page};
+use crate::{Options, Store};
+
+const MAGIC: &[u8; 16] = b"domesday backup\n";
+const MAX_SECRET_BYTES: u64 = 1 << 20;
+const COPY_BYTES: u64 = 1 << 20;
+
+impl Store {
+    /// Writes out the secrets and every record that is durable now. Appends go on meanwhile.
+    ///
+    /// Each batch is checked as it is read, so a damaged journal gives an error and not a backup that cannot be used.
+    pub fn backup(&self, out: impl Write) -> Result<(), Error> {
+        let end = self.memory()?.tip.offset;
+        let secrets = self.secrets()?;
+        let mut out = Summed::new(out);
+        let mut put = |bytes: &[u8]| out.put(bytes).at(Path::new("the backup"));
+        put(MAGIC)?;
+        put(&u64::from(FORMAT).to_le_bytes())?;
+        put(&(secrets.len() as u64).to_le_bytes())?;
+        for field in secrets.iter().flat_map(|secret| [secret.name.as_bytes(), &secret.bytes]) {
+            put(&(field.len() as u64).to_le_bytes())?;
+            put(field)?;
+        }
+        put(&end.to_le_bytes())?;
+        put(&first_page(end))?;
+        let mut reader = Reader::new(&self.core.journal, FIRST_BATCH..end);
+        while reader.offset < end {
+            let frame = reader.next_synced()?;
+            put(&frame.header.to_bytes())?;
+            put(frame.body)?;
+        }
+        out.put(&out.sum().to_le_bytes()).and_then(|()| out.file.flush()).at(Path::new("the backup"))
+    }
+
+    /// Makes the data folder `dir` from a backup. Nothing else can open it until [`Store::finish_restore`].
+    pub fn restore(backup: impl Read, dir: &Path, options: Options) -> Result<Self, Error> {
+        let mut backup = Summed::new(backup);
+        let secrets = backup.head()?;
+        let folder = Folder::open_to_restore(dir)?;
+        let file = options.journal.unwrap_or_else(|| Box::new(|file| Box::new(file)))(folder.open_journal()?);
+        backup.copy_journal(&*file, &folder.journal_path())?;
+        if backup.sum() != backup.number()? {
+            return Err(unusable("it fails its checksum"));
+        }
+        folder.keep_secrets(secrets)?;
+        Self::open_in(folder, Options { journal: Some(Box::new(|_| file)), ..options })
+    }
+}
+
+fn unusable(problem: impl Into<String>) -> Error {
+    Error::BadBackup { problem: problem.into() }
+}
+
+/// A backup, with the checksum of all that has been read from it or written to it.
+struct Summed<F> {
+    file: F,
+    hasher: crc32fast::Hasher,
+}
+
+impl<F> Summed<F> {
+    fn new(file: F) -> Self {
+        Self { file, hasher: crc32fast::Hasher::new() }
+    }
+
+    fn sum(&self) -> u64 {
+        self.hasher.clone().finalize().into()
+    }
+}
+
+impl<W: Write> Summed<W> {
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.hasher.update(bytes);
+        self.file.write_all(bytes)
+    }
+}
+
+impl<R: Read> Summed<R> {
+    fn bytes(&mut self, len: u64) -> Result<Vec<u8>, Error> {
+        let mut bytes = vec![0; len as usize];
+        self.file.read_exact(&mut bytes).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => unusable("it is cut short"),
+            _ => unusable(error.to_string()),
+        })?;
+        self.hasher.update(&bytes);
+        Ok(bytes)
+    }
+
+    fn number(&mut self) -> Result<u64, Error> {
+        Ok(u64::from_le_bytes(self.bytes(8)?.try_into().expect("eight bytes were read")))
+    }
+
+    fn field(&mut self) -> Result<Vec<u8>, Error> {
+        match self.number()? {
+            len @ 1..=MAX_SECRET_BYTES => self.bytes(len),
+            _ => Err(unusable("its keys are damaged")),
+        }
+    }
+
+    /// All that comes before the journal.
+    fn head(&mut self) -> Result<Vec<Secret>, Error> {
+        if self.bytes(MAGIC.len() as u64)? != MAGIC {
+            return Err(unusable("it is not a file that `domesday backup` wrote"));
+        }
+        let found = self.number()?;
+        if found > FORMAT.into() {
+            return Err(unusable(format!("it has format {found} and this release reads up to format {FORMAT}")));
+        }
+        let count = self.number()?;
+        let mut secret = || Ok(Secret { name: String::from_utf8_lossy(&self.field()?).into(), bytes: self.field()? });
+        (0..count).map(|_| secret()).collect()
+    }
+
+    fn copy_journal(&mut self, file: &dyn JournalFile, path: &Path) -> Result<(), Error> {
+        let size = self.number()?;
+        file.set_len(0).at(path)?;
+        for offset in (0..size).step_by(COPY_BYTES as usize) {
+            file.write_at(&self.bytes(COPY_BYTES.min(size - offset))?, offset).at(path)?;
+        }
+        file.sync().at(path)
+    }
+}

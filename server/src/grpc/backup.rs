@@ -1,0 +1,49 @@
+//! A backup as a stream of replies.
+
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+
+use domesday_schema::pb::BackupResponse;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::Status;
+
+use super::{Replies, status};
+use crate::Hall;
+
+const CHUNK_BYTES: usize = 256 << 10;
+
+/// Reads the journal only as fast as the caller takes it.
+pub(super) fn stream(hall: &Arc<Hall>) -> Replies<BackupResponse> {
+    let (hall, (sender, chunks)) = (Arc::clone(hall), mpsc::channel(2));
+    let runtime = tokio::runtime::Handle::current();
+    tokio::task::spawn_blocking(move || {
+        let pipe = Pipe { hall: &hall, runtime, sender };
+        match hall.engine.store().backup(BufWriter::with_capacity(CHUNK_BYTES, &pipe)) {
+            Ok(()) => tracing::info!("sent a backup"),
+            Err(error) => drop(pipe.sender.blocking_send(Err(status(error.into())))),
+        }
+    });
+    Box::pin(ReceiverStream::new(chunks))
+}
+
+struct Pipe<'a> {
+    hall: &'a Hall,
+    runtime: tokio::runtime::Handle,
+    sender: mpsc::Sender<Result<BackupResponse, Status>>,
+}
+
+impl Write for &Pipe<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
+        let sending = self.sender.send(Ok(BackupResponse { chunk: chunk.to_vec().into() }));
+        match self.runtime.block_on(self.hall.stopping.run_until_cancelled(sending)) {
+            Some(Ok(())) => Ok(chunk.len()),
+            _ => Err(io::ErrorKind::BrokenPipe.into()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
