@@ -1,0 +1,103 @@
+//! Plays campaigns on the real engine and journal while the machine under them fails, and checks the seven promises.
+//!
+//! One thread does everything and one seed decides everything: who speaks next, the dice, the clock, each fault, and
+//! which sectors a power cut spares. So a failure is repeated by its seed. `docs/reliability.md` has the figures.
+
+mod life;
+mod machine;
+mod player;
+mod witness;
+mod world;
+
+use std::fmt;
+use std::panic::catch_unwind;
+
+pub use machine::{Machine, Sabotage};
+pub use world::Chance;
+
+/// What a run can find broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    /// 1. All that was shown to anyone survives, and the folder opens by itself.
+    Durable,
+    /// 2. Nothing is edited.
+    Immutable,
+    /// 3. A sheet is a fold of the events, whatever the caches hold.
+    Fold,
+    /// 4. Each outcome follows from the entries before it, its command and its seed.
+    Replayable,
+    /// 5. Dice come from the seed that was promised, and no seed is used twice.
+    Fair,
+    /// 6. Each signed head extends those before it.
+    Consistent,
+    /// 7. A command happens once if it is retried, and never if it was refused.
+    Once,
+    /// Reads always work, and writes do once the faults end.
+    Available,
+}
+
+/// A broken promise, and how it showed.
+#[derive(Debug)]
+pub struct Broken {
+    /// The promise.
+    pub promise: Promise,
+    /// What was seen.
+    pub detail: String,
+}
+
+impl Promise {
+    fn broken(self, detail: impl fmt::Display) -> Broken {
+        Broken { promise: self, detail: detail.to_string() }
+    }
+
+    fn holds(self, condition: bool, detail: impl FnOnce() -> String) -> Result<(), Broken> {
+        if condition { Ok(()) } else { Err(self.broken(detail())) }
+    }
+}
+
+/// A run that broke a promise.
+#[derive(Debug)]
+pub struct Failure {
+    /// The seed that repeats it.
+    pub seed: u64,
+    /// What broke.
+    pub broken: Broken,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seed, broken: Broken { promise, detail } } = self;
+        write!(
+            f,
+            "{promise:?} is broken: {detail}\nRepeat it with: cargo run -p domesday-sim -- --seed {seed} --cuts 1"
+        )
+    }
+}
+
+/// What the runs so far have been through.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each counts what it names")]
+pub struct Tally {
+    pub runs: u64,
+    pub power_cuts: u64,
+    pub kills: u64,
+    pub restores: u64,
+    pub restores_cut_short: u64,
+    pub acknowledged: u64,
+    pub lost_replies: u64,
+    pub retries: u64,
+    pub failed_writes: u64,
+    pub refused_as_full: u64,
+    pub clock_jumps: u64,
+    /// The most entries that a campaign reached.
+    pub longest: u64,
+    /// The signed head that the last run ended on.
+    pub last_head: String,
+}
+
+/// Plays one seed from an empty disk to its last fault.
+pub fn run(seed: u64, sabotage: Option<Sabotage>, tally: &mut Tally) -> Result<(), Failure> {
+    let play = std::panic::AssertUnwindSafe(|| life::Run::new(seed, sabotage, tally).play());
+    let outcome = catch_unwind(play).unwrap_or_else(|_| Err(Promise::Available.broken("something panicked")));
+    outcome.map_err(|broken| Failure { seed, broken })
+}

@@ -1,0 +1,110 @@
+//! The host's machine: a disk, a data folder, and the engine that starts on them.
+
+use std::io;
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::task::{Context, Poll, Waker};
+
+use domesday_engine::{Config, Engine, Error};
+use domesday_store::sim::Disk;
+use domesday_store::{JournalFile, Options, Store};
+use tempfile::TempDir;
+
+use crate::Chance;
+
+/// A bug that is planted to show that the simulator can fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sabotage {
+    /// A batch is never synced.
+    NoSync,
+    /// A batch is acknowledged first, and synced only before the next is written.
+    ReplyFirst,
+}
+
+/// It outlives each engine that runs on it.
+pub struct Machine {
+    /// Its disk.
+    pub disk: Disk,
+    /// The small files beside the journal.
+    pub folder: TempDir,
+    chance: Chance,
+    sabotage: Option<Sabotage>,
+}
+
+impl Machine {
+    /// A machine with an empty disk.
+    pub fn new(chance: &Chance, sabotage: Option<Sabotage>) -> Self {
+        let folder = tempfile::tempdir().expect("there is a temporary folder");
+        Self { disk: Disk::new(chance.below(u64::MAX)), folder, chance: chance.clone(), sabotage }
+    }
+
+    /// Opens the folder, as `serve` does.
+    pub fn start(&self) -> Result<Engine, Error> {
+        Engine::open(Store::open(self.folder.path(), self.options())?, self.config())
+    }
+
+    /// Makes the folder from a backup, as `restore` does.
+    pub fn restore(&self, backup: &[u8]) -> Result<(), Error> {
+        let engine = Engine::open(Store::restore(backup, self.folder.path(), self.options())?, self.config())?;
+        Self::finish(&engine, engine.finish_restore())
+    }
+
+    /// Runs one call to its end, and commits whenever it waits.
+    pub fn finish<T>(engine: &Engine, call: impl Future<Output = T>) -> T {
+        let mut call = pin!(call);
+        loop {
+            match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(answer) => return answer,
+                Poll::Pending => assert!(engine.store().step(), "a call waits for nothing"),
+            }
+        }
+    }
+
+    /// An engine's seams. At times it may keep one campaign in memory, so that the others are let go and read again.
+    pub fn config(&self) -> Config {
+        let resident = if self.chance.one_in(8) { 1 } else { 8 };
+        Config { world: Box::new(self.chance.clone()), resident, ..Config::default() }
+    }
+
+    fn options(&self) -> Options {
+        let mut options = self.disk.options();
+        if let Some((sabotage, wrap)) = self.sabotage.and_then(|sabotage| Some((sabotage, options.journal.take()?))) {
+            let sabotaged = move |file| Sabotaged { file: wrap(file), sabotage, owed: AtomicBool::new(false) };
+            options.journal = Some(Box::new(|file| Box::new(sabotaged(file))));
+        }
+        options
+    }
+}
+
+/// A journal whose first page is still synced, so that what goes missing is entries and not the whole file.
+struct Sabotaged {
+    file: Box<dyn JournalFile>,
+    sabotage: Sabotage,
+    owed: AtomicBool,
+}
+
+impl JournalFile for Sabotaged {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        self.file.read_at(buffer, offset)
+    }
+
+    fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
+        if self.owed.swap(false, Relaxed) {
+            self.file.sync()?;
+        }
+        self.file.write_at(bytes, offset)
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        self.owed.store(self.sabotage == Sabotage::ReplyFirst, Relaxed);
+        if self.file.size()? <= 4096 { self.file.sync() } else { Ok(()) }
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        self.file.size()
+    }
+
+    fn set_len(&self, size: u64) -> io::Result<()> {
+        self.file.set_len(size)
+    }
+}

@@ -1,0 +1,122 @@
+//! All that anyone has been shown of one campaign, which each later answer must agree with.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use domesday_engine::Reader;
+use domesday_ledger::{Archive, Audit, Entry, Error, Ledger, ledger_at, walk};
+use domesday_proof::checkpoint::Checkpoint;
+use domesday_proof::{Hash, tree};
+use domesday_schema::pb;
+
+use crate::{Broken, Chance, Promise};
+
+pub(crate) struct Witness {
+    /// Each entry that a reply or a read has shown.
+    shown: Shown,
+    /// The fold of the entries up to the first that nobody has seen. It uses no cache.
+    audit: Audit,
+    /// The entry that revealed each seed. A restore does not make anyone forget these.
+    seeds: HashMap<Vec<u8>, Hash>,
+    /// The game's state at some earlier sizes.
+    states: Vec<(u64, pb::Campaign)>,
+    /// The largest signed head.
+    pub note: String,
+}
+
+struct Shown(BTreeMap<u64, pb::Entry>);
+
+impl Archive for Shown {
+    fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, Error> {
+        Ok(self.0.get(&range.start).cloned().into_iter().collect())
+    }
+}
+
+fn unavailable(error: impl std::fmt::Display) -> Broken {
+    Promise::Available.broken(format!("a read failed: {error}"))
+}
+
+impl From<Error> for Broken {
+    fn from(error: Error) -> Self {
+        unavailable(error)
+    }
+}
+
+impl Witness {
+    pub fn new() -> Self {
+        let (shown, audit) = (Shown(BTreeMap::new()), Audit::after(Ledger::default()));
+        Self { shown, audit, seeds: HashMap::new(), states: Vec::new(), note: String::new() }
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.audit.ledger
+    }
+
+    /// Takes in an entry that someone was shown.
+    pub fn see(&mut self, index: u64, stored: pb::Entry) -> Result<(), Broken> {
+        if let Some(before) = self.shown.0.get(&index) {
+            return Promise::Immutable.holds(*before == stored, || format!("entry {index} has changed"));
+        }
+        self.shown.0.insert(index, stored);
+        while self.shown.0.contains_key(&self.ledger().size()) {
+            let entry = self.shown.entry(self.ledger().size()).map_err(|error| Promise::Immutable.broken(error))?;
+            let replayed = self.audit.check(&entry, &self.shown).and_then(|()| self.audit.findings.require_match());
+            replayed.map_err(|error| Promise::Replayable.broken(error))?;
+            self.see_seed(&entry)?;
+        }
+        Ok(())
+    }
+
+    pub fn see_seed(&mut self, entry: &Entry) -> Result<(), Broken> {
+        let Some(part) = entry.whole().filter(|part| !part.seed.is_empty()) else { return Ok(()) };
+        let first = *self.seeds.entry(part.seed.to_vec()).or_insert(entry.leaf());
+        Promise::Fair.holds(first == entry.leaf(), || format!("entry {} uses a seed again", entry.index()))
+    }
+
+    /// Reads what is new, as a watcher does.
+    pub fn follow(&mut self, reader: &Reader<'_>) -> Result<(), Broken> {
+        walk(reader, self.ledger().size()..reader.ledger().size(), |index, stored| self.see(index, stored))
+    }
+
+    /// Holds a quiet campaign against all that was ever shown of it.
+    pub fn examine(&mut self, reader: &Reader<'_>, chance: &Chance) -> Result<(), Broken> {
+        let size = reader.ledger().size();
+        let lost = self.shown.0.range(size..).next().map(|(index, _)| *index);
+        Promise::Durable.holds(lost.is_none(), || format!("entry {size} was shown, and is gone"))?;
+        walk(reader, 0..size, |index, stored| self.see(index, stored))?;
+
+        let state = self.ledger().campaign().snapshot(Clone::clone);
+        let same = reader.campaign().snapshot(Clone::clone) == state && reader.ledger().head() == self.ledger().head();
+        Promise::Fold.holds(same, || format!("the state after {size} entries is not their fold"))?;
+        self.states.push((size, state));
+        if chance.one_in(4) {
+            let (then, state) = &self.states[chance.below(self.states.len() as u64) as usize];
+            let same = reader.campaign_at(Some(then - 1)).map_err(unavailable)?.snapshot(Clone::clone) == *state;
+            Promise::Fold.holds(same, || format!("the state after {then} entries has changed"))?;
+        }
+        self.take_checkpoint(reader)
+    }
+
+    fn take_checkpoint(&mut self, reader: &Reader<'_>) -> Result<(), Broken> {
+        let request = pb::GetCheckpointRequest { known: self.note.clone(), entries: Vec::new() };
+        let answer = reader.checkpoint(&request).map_err(unavailable)?;
+        self.ledger().check_head(&answer.checkpoint).map_err(|error| Promise::Consistent.broken(error))?;
+        if let Ok(old) = Checkpoint::claimed(&self.note) {
+            let proof: Vec<Hash> = answer.consistency.iter().filter_map(|hash| hash[..].try_into().ok()).collect();
+            let new = self.ledger().head();
+            let extends = tree::verify_consistency(old.size, &old.root, new.size, &new.root, &proof).is_ok();
+            Promise::Consistent.holds(extends, || format!("head {} does not extend head {}", new.size, old.size))?;
+        }
+        self.note = answer.checkpoint;
+        Ok(())
+    }
+
+    /// Accepts a restore to `size` entries.
+    pub fn rewind(&mut self, size: u64) -> Result<(), Broken> {
+        self.shown.0.split_off(&size);
+        self.states.retain(|(then, _)| *then <= size);
+        self.audit = Audit::after(ledger_at(&self.shown, size)?);
+        self.note.clear();
+        Ok(())
+    }
+}

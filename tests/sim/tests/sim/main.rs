@@ -1,0 +1,35 @@
+//! The simulator's short form, and single faults that need exact timing.
+
+mod moments;
+
+use domesday_sim::{Promise, Sabotage, Tally, run};
+
+fn play(seeds: std::ops::Range<u64>) -> Tally {
+    let mut tally = Tally::default();
+    seeds.for_each(|seed| run(seed, None, &mut tally).unwrap_or_else(|failure| panic!("{failure}")));
+    tally
+}
+
+#[test]
+fn every_promise_holds_through_every_kind_of_fault() {
+    let tally = play(8..24);
+    let Tally { kills, restores, lost_replies, retries, failed_writes, refused_as_full, clock_jumps, .. } = tally;
+    let faults = [kills, restores, lost_replies, retries, failed_writes, refused_as_full, clock_jumps];
+    assert!(tally.power_cuts > 200 && tally.acknowledged > 200 && !faults.contains(&0), "{tally:#?}");
+}
+
+#[test]
+fn a_seed_repeats_its_run() {
+    assert_eq!(play(1..2), play(1..2));
+    assert_ne!(play(1..2).last_head, play(2..3).last_head);
+}
+
+#[test]
+fn it_finds_a_missing_sync_and_a_reply_that_comes_before_it() {
+    for sabotage in [Sabotage::NoSync, Sabotage::ReplyFirst] {
+        let failure = (0..3).find_map(|seed| run(seed, Some(sabotage), &mut Tally::default()).err());
+        let failure = failure.unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        assert_eq!(failure.broken.promise, Promise::Durable, "{failure}");
+        assert!(failure.to_string().contains(&format!("--seed {}", failure.seed)));
+    }
+}
