@@ -6,6 +6,8 @@ mod audit;
 
 mod crash;
 
+mod faults;
+
 mod fold;
 
 mod hosting;

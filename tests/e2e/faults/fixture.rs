@@ -1,0 +1,110 @@
+//! The files of each released format, which this release must open, verify and carry on.
+
+use domesday_ledger::ledger_at;
+use domesday_rules::SystemId;
+use domesday_scenarios::RandomPlayer;
+use domesday_schema::pb;
+use prost::Message;
+
+use super::*;
+use crate::harness::Game;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format-1").join(name)
+}
+
+fn recorded() -> pb::Campaign {
+    pb::Campaign::decode(&fs::read(fixture("state.binpb")).unwrap()[..]).unwrap()
+}
+
+/// The fold of all the entries, on the GM's machine.
+async fn state(gm: &Person) -> domesday_rules::Campaign {
+    let copy = gm.sdk().client(None).unwrap().update(|_, _| {}).await.unwrap();
+    ledger_at(&copy, copy.size()).unwrap().campaign().clone()
+}
+
+/// Writes this many entries for each system.
+async fn play(gm: &Person, entries: usize) {
+    for &system in SystemId::ALL {
+        let (mut player, mut left, mut campaign) = (RandomPlayer::new(1, &[system]), entries, state(gm).await);
+        while left > 0 {
+            let command = player.next(&campaign);
+            match gm.sdk().client(None).unwrap().seat().await.unwrap().execute(&command).await {
+                Ok(_) => (left, campaign) = (left - 1, state(gm).await),
+                Err(error) => assert!(error.is("REFUSED"), "{error}"),
+            }
+        }
+    }
+}
+
+/// A stopped server on the fixture's folder, with the fixture's GM.
+fn unpacked() -> Game {
+    let mut game = Game::new();
+    game.kill();
+    replace(&game.path("data"), &fixture("data"));
+    replace(&game.gm.home, &fixture("home"));
+    game
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_folder_and_the_home_open_verify_and_go_on() {
+    let mut game = unpacked();
+    assert_eq!(game.gm.json("data check data")["state"], "sound");
+    game.start();
+    let campaign = state(&game.gm).await;
+    assert!(SystemId::ALL[..5].iter().all(|&system| campaign.characters().any(|own| SystemId::of(own) == system)));
+    assert_eq!(campaign.snapshot(Clone::clone), recorded());
+    play(&game.gm, 2).await;
+    game.gm.ok("verify");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_export_and_the_backup_verify_and_go_on() {
+    let game = Game::new();
+    let [export, backup] = ["ledger.domesday", "backup"].map(|name| format!("'{}'", fixture(name).display()));
+    game.gm.ok(&format!("verify {export}"));
+    game.gm.ok(&format!("import {export}"));
+    assert_eq!(state(&game.gm).await.snapshot(Clone::clone).characters, recorded().characters);
+    game.gm.ok("roll d6");
+    assert_eq!(game.gm.json(&format!("restore {backup} --data restored"))["state"], "sound");
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name_and_left_untouched() {
+    let game = unpacked();
+    fs::write(game.path("data/format"), "domesday data format 2\n").unwrap();
+    let before = contents(&game.path("data"));
+    for line in ["serve --data data --listen 127.0.0.1:0", "data check data", "data salvage data --to new"] {
+        assert!(game.gm.fails(line).contains("has format 2 and this release reads up to format 1"), "{line}");
+    }
+    assert!(contents(&game.path("data")) == before);
+
+    fs::copy(fixture("ledger.domesday"), game.path("newer")).unwrap();
+    edit(&game.path("newer"), |export| export["domesday export ".len()] = b'2');
+    assert!(game.gm.fails("verify newer").contains("newer format"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "writes the fixture, once for each format"]
+async fn generate() {
+    assert!(!fixture("").exists(), "a released fixture never changes; name a new one");
+    let mut game = Game::new();
+    game.seat("Alice").ok("roll 'd20 to listen' --blind");
+    for line in ["roll '4d6kh3 + 2' --secret", "roll d100", "note 'The tide is out.'", "undo"] {
+        game.gm.ok(line);
+    }
+    play(&game.gm, 12).await;
+    fs::create_dir_all(fixture("")).unwrap();
+    fs::write(fixture("state.binpb"), state(&game.gm).await.snapshot(Clone::clone).encode_to_vec()).unwrap();
+    game.gm.ok(&format!("export '{}'", fixture("ledger.domesday").display()));
+    game.gm.ok(&format!("backup '{}'", fixture("backup").display()));
+    game.kill();
+    game.gm.ok("data check data");
+    fs::remove_dir_all(game.path("data/sled")).unwrap();
+    // The seal says where the last batch ends and the zeros begin.
+    edit(&game.path("data/journal"), |journal| {
+        journal.truncate(u64::from_le_bytes(*journal[16..].first_chunk().unwrap()) as usize);
+    });
+    replace(&fixture("data"), &game.path("data"));
+    replace(&fixture("home"), &game.gm.home);
+}
