@@ -77,7 +77,8 @@ impl Ledger {
             nonce: bytes(draft.nonce),
             clocks: clocks(&played).collect(),
             events: played.events,
-            unix_millis,
+            // The open part of a sealed roll holds only the time. Zero would encode to nothing, which no reader takes.
+            unix_millis: unix_millis.max(1),
         };
         let (open, sealed) =
             if audience == Audience::Everyone { (whole, None) } else { (unsealed(&whole), Some(whole)) };

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::task::{Context, Waker};
 
-use domesday_engine::{Caller, Config, Credential, Engine, Error};
+use domesday_engine::{Caller, Config, Credential, Engine, Error, World};
 use domesday_ledger::{Entry, Rulebook};
 use domesday_schema::pb;
 use domesday_sim::{Chance, Machine};
@@ -55,6 +55,27 @@ fn a_panic_in_a_rule_costs_one_command() {
     let engine = Engine::open(store, Config { rules, ..machine.config() }).unwrap();
     assert!(matches!(roll(&engine, token, "d13"), Err(Error::Internal(_))));
     assert_eq!(roll(&engine, token, "d6").unwrap().index(), 1);
+    assert_eq!(engine.inspect(token.campaign()).unwrap().fault, None);
+}
+
+#[test]
+fn a_clock_at_zero_still_makes_a_readable_sealed_entry() {
+    struct Stopped(Chance);
+    impl World for Stopped {
+        fn unix_millis(&self) -> i64 {
+            0
+        }
+
+        fn random(&self) -> [u8; 32] {
+            self.0.random()
+        }
+    }
+    let machine = Machine::new(&Chance::new(1), None);
+    let store = Store::open(machine.folder.path(), machine.disk.options()).unwrap();
+    let engine = Engine::open(store, Config { world: Box::new(Stopped(Chance::new(2))), ..Config::default() }).unwrap();
+    let (token, mut request) = (create(&engine, "Salt Marsh").unwrap(), roll_of("d6"));
+    request.command.as_mut().unwrap().blind = true;
+    Machine::finish(&engine, engine.execute(&seat(&engine, token), &request)).unwrap();
     assert_eq!(engine.inspect(token.campaign()).unwrap().fault, None);
 }
 
