@@ -61,19 +61,14 @@ impl Engine {
         }
         let mut next = held.size;
         while next < export.size() {
-            let page = export.entries(next..export.size())?;
-            self.transact(&slot, |live| {
-                for stored in page {
-                    let entry = Entry::read(next, stored)?;
-                    self.append(id, live, &entry, Private::default())?;
-                    if in_use && matches!(entry.command(), Some(pb::command::Kind::Resume(_))) {
-                        self.halt(live.ledger.origin())?;
-                    }
-                    next += 1;
-                }
-                Ok(())
-            })
-            .await?;
+            let page = (next..).zip(export.entries(next..export.size())?);
+            let page = page.map(|(index, stored)| Entry::read(index, stored)).collect::<Result<Vec<_>, _>>()?;
+            // Appending a reveal reads the entry that it opens, which must be durable by then.
+            for run in page.chunk_by(|_, entry| !reveals(entry)) {
+                self.transact(&slot, |live| run.iter().try_for_each(|entry| self.adopt(id, live, entry, in_use)))
+                    .await?;
+            }
+            next += page.len() as u64;
         }
         let token = Credential::seat(id, self.config.world.random());
         let resume = self.continuation(export.head.checkpoint.clone(), gm.to_owned());
@@ -82,8 +77,18 @@ impl Engine {
         Ok(NewSeat { token, entry: entry.stored })
     }
 
+    fn adopt(&self, id: CampaignId, live: &mut Live, entry: &Entry, in_use: bool) -> Result<(), Error> {
+        self.append(id, live, entry, Private::default())?;
+        let new_origin = matches!(entry.command(), Some(pb::command::Kind::Resume(_)));
+        if in_use && new_origin { self.halt(live.ledger.origin()) } else { Ok(()) }
+    }
+
     fn continuation(&self, checkpoint: String, importer: String) -> pb::Continue {
         let salt = self.config.world.random()[..8].to_vec();
         pb::Continue { checkpoint, key: self.public_key().as_bytes().to_vec(), importer, salt }
     }
+}
+
+fn reveals(entry: &Entry) -> bool {
+    entry.open.events.iter().any(|event| matches!(event.amendment(), Some(pb::amendment::Kind::Revealed(_))))
 }

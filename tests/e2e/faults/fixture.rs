@@ -88,13 +88,25 @@ fn a_newer_format_is_refused_by_name_and_left_untouched() {
 #[ignore = "writes the fixture, once for each format"]
 async fn generate() {
     assert!(!fixture("").exists(), "a released fixture never changes; name a new one");
+    fs::create_dir_all(fixture("")).unwrap();
     let mut game = Game::new();
     game.seat("Alice").ok("roll 'd20 to listen' --blind");
     for line in ["roll '4d6kh3 + 2' --secret", "roll d100", "note 'The tide is out.'", "undo"] {
         game.gm.ok(line);
     }
-    play(&game.gm, 12).await;
-    fs::create_dir_all(fixture("")).unwrap();
+    game.gm.ok("reveal 3");
+    for (system, spell) in [
+        ("demons", "'Grave Light' --dice 2"),
+        ("fellhold", "'Corpse Candle'"),
+        ("ffa2", "'Fire Lance'"),
+        ("magic-user", "Sleep"),
+        ("theurgy", "Lightning --dice 2"),
+    ] {
+        let sheet = fixture(&format!("../../../examples/{system}.toml"));
+        game.gm.ok(&format!("character create {system} --file '{}'", sheet.display()));
+        game.gm.ok(&format!("cast {system} {spell} --defaults"));
+    }
+    play(&game.gm, 8).await;
     fs::write(fixture("state.binpb"), state(&game.gm).await.snapshot(Clone::clone).encode_to_vec()).unwrap();
     game.gm.ok(&format!("export '{}'", fixture("ledger.domesday").display()));
     game.gm.ok(&format!("backup '{}'", fixture("backup").display()));
