@@ -15,7 +15,7 @@ const SECTIONS: [(&str, &str); 6] = [
     ("Keeping a sheet", "give take damage heal earn pay adjust condition"),
     ("Checking the record", "replay verify luck checkpoint proof export"),
     ("Running a table", "invite member settings table advance reveal correct"),
-    ("Hosting", "serve host import backup restore"),
+    ("Hosting", "serve host import backup restore data"),
 ];
 const OTHER: &str = "Other";
 
