@@ -23,7 +23,6 @@ async fn roll(person: &Person) -> Vec<u8> {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[ignore = "after `campaign accept` the client does not open its seat again"]
 async fn a_restore_shows_in_the_ledger_and_never_repeats_a_roll() {
     let mut game = Game::new();
     let alice = game.seat("Alice");

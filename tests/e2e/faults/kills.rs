@@ -89,6 +89,10 @@ async fn play(kills: u32, dice: &mut SeededDice) -> usize {
             continue;
         }
         start_up = start_on_a_free_port(&mut game);
+        // Each gets an answer first, so that however slow the machine is, the kill meets writes and has some to lose.
+        for roller in std::mem::take(&mut rollers) {
+            rollers.push(roller.roll(game.url.clone(), 1).await);
+        }
         let rolling: Vec<_> =
             rollers.drain(..).map(|one| tokio::spawn(one.roll(game.url.clone(), usize::MAX))).collect();
         tokio::time::sleep(up_to(Duration::from_millis(150), dice)).await;
@@ -121,6 +125,7 @@ async fn nothing_acknowledged_is_lost_or_doubled_and_nothing_needs_repair() {
     for done in (0..kills).step_by(KILLS_A_GAME as usize) {
         let more = KILLS_A_GAME.min(kills - done);
         acknowledged += play(more, &mut dice).await;
+        assert!(acknowledged >= 2 * (done + more) as usize, "two kills in three follow three answers");
         println!("{} kills, {acknowledged} acknowledged entries", done + more);
     }
 }
