@@ -36,7 +36,7 @@ struct Pipe<'a> {
 impl Write for &Pipe<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
-        let sending = self.sender.send(Ok(BackupResponse { chunk: chunk.to_vec().into() }));
+        let sending = self.sender.send(Ok(BackupResponse { chunk: chunk.to_vec() }));
         match self.runtime.block_on(self.hall.stopping.run_until_cancelled(sending)) {
             Some(Ok(())) => Ok(chunk.len()),
             _ => Err(io::ErrorKind::BrokenPipe.into()),
