@@ -1,8 +1,8 @@
 //! The bounds on every field of every command, read from the descriptors. Deciders can count on them.
 
+use domesday_schema::bounds::{Bound, Bounded, Stated};
 use domesday_schema::{pb, reflect};
 use prost::Message;
-use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, Value};
 
 use crate::Refusal;
 use crate::refusal::ensure;
@@ -19,7 +19,7 @@ pub(crate) fn check(command: &pb::Command) -> Result<(), Refusal> {
     if command.encoded_len() > MAX_COMMAND_BYTES {
         return Err(Refusal::invalid("ALL-08", "the command is larger than 1 MiB", "split it into several"));
     }
-    check_message(&reflect::dynamic(command))
+    command.walk(&mut check_field)
 }
 
 /// Refuses to add `addition` to a sheet that is full.
@@ -34,35 +34,24 @@ pub(crate) fn room_on(sheet: &pb::Character, addition: &impl Message) -> Result<
     Ok(())
 }
 
-fn check_message(message: &DynamicMessage) -> Result<(), Refusal> {
-    message.fields().try_for_each(|(field, value)| check_value(&field, value))
-}
-
-pub(crate) fn check_value(field: &FieldDescriptor, value: &Value) -> Result<(), Refusal> {
-    let refuse =
-        |fault: &str, hint: &str| Err(Refusal::invalid("ALL-08", format!("{} {fault}", reflect::flag(field)), hint));
-    let size = match value {
-        Value::Message(message) => return check_message(message),
-        Value::List(values) if values.len() > MAX_LIST => return refuse("has more than 1,000 values", "give fewer"),
-        Value::List(values) => return values.iter().try_for_each(|value| check_value(field, value)),
-        Value::String(text) if text.len() > MAX_PROSE_BYTES && reflect::is_prose(field) => {
-            return refuse("is longer than 64 KiB", "shorten it, or split it");
+pub(crate) fn check_field(bound: &Bound<'_>, stated: Stated<'_>) -> Result<(), Refusal> {
+    let max = if bound.max == 0 { reflect::MAX } else { bound.max };
+    let (fault, hint) = match stated {
+        Stated::Count(count) if count > MAX_LIST => ("has more than 1,000 values", "give fewer"),
+        Stated::Text(text) if bound.prose && text.len() > MAX_PROSE_BYTES => {
+            ("is longer than 64 KiB", "shorten it, or split it")
         }
-        Value::String(text) if text.chars().nth(MAX_NAME_CHARS).is_some() && !reflect::is_prose(field) => {
-            return refuse("is longer than 200 characters", "shorten it");
+        Stated::Text(text) if !bound.prose && text.chars().nth(MAX_NAME_CHARS).is_some() => {
+            ("is longer than 200 characters", "shorten it")
         }
-        Value::String(text) if text.chars().any(crate::words::is_hidden) && !reflect::is_prose(field) => {
-            return refuse("holds a line break or another control character", "write it as one plain line");
+        Stated::Text(text) if !bound.prose && text.chars().any(crate::words::is_hidden) => {
+            ("holds a line break or another control character", "write it as one plain line")
         }
-        Value::EnumNumber(number) if matches!(field.kind(), Kind::Enum(known) if known.get_value(*number).is_none()) => {
-            return refuse("has a value that this release does not know", "see the command's --help");
-        }
-        Value::U32(number) => *number,
-        Value::I32(number) => number.unsigned_abs(),
+        Stated::Unknown => ("has a value that this release does not know", "see the command's --help"),
+        Stated::Size(size) if size > max => (&*format!("is past its limit of {max}"), "give a smaller number"),
         _ => return Ok(()),
     };
-    match reflect::max(field) {
-        max if size > max => refuse(&format!("is past its limit of {max}"), "give a smaller number"),
-        _ => Ok(()),
-    }
+    let (message, field) = bound.field.rsplit_once('.').unwrap_or_default();
+    let field = reflect::pool().get_message_by_name(message).and_then(|message| message.get_field_by_name(field));
+    Err(Refusal::invalid("ALL-08", format!("{} {fault}", field.as_ref().map(reflect::flag).unwrap_or_default()), hint))
 }

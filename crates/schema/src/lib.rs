@@ -1,5 +1,6 @@
 //! The types and descriptors generated from `proto/`, the single source of commands, events and views.
 
+pub mod bounds;
 mod character;
 mod event;
 mod game_time;
@@ -11,6 +12,8 @@ pub use game_time::GameTime;
 /// The generated messages.
 #[allow(missing_docs, clippy::all, clippy::pedantic, rustdoc::all)]
 pub mod pb {
+    use crate::bounds::{Bound, Bounded, Stated, Visit};
+
     include!(concat!(env!("OUT_DIR"), "/domesday.v1.rs"));
-    include!(concat!(env!("OUT_DIR"), "/kinds.rs"));
+    include!(concat!(env!("OUT_DIR"), "/derived.rs"));
 }

@@ -63,9 +63,12 @@ pub fn is_fixed(field: &FieldDescriptor) -> bool {
     field.options().get_extension(&extension("fixed")).as_bool() == Some(true)
 }
 
+/// The greatest size of a number whose field states none.
+pub const MAX: u32 = 1_000_000;
+
 /// The greatest size that the field's number may have.
 pub fn max(field: &FieldDescriptor) -> u32 {
-    stated_max(field).unwrap_or(1_000_000)
+    stated_max(field).unwrap_or(MAX)
 }
 
 /// The field's own `max` option.

@@ -1,5 +1,6 @@
 //! Reading the value that a correction states, within the bounds of its field.
 
+use domesday_schema::bounds::{self, Bound};
 use domesday_schema::pb::corrected::Value::{Number, Text};
 use domesday_schema::pb::{self, Character, Settings};
 use domesday_schema::{GameTime, reflect, same_name};
@@ -32,7 +33,8 @@ pub(super) fn read(field: &Field, typed: &str, character: &Character, settings: 
     ensure!(is_text || !typed.is_empty(), "ALL-05", "no value was given for {label}", "give one, or --remove");
     match descriptor.kind() {
         Kind::String => {
-            limits::check_value(descriptor, &Value::String(typed.to_owned()))?;
+            let bound = Bound { field: descriptor.full_name(), prose: reflect::is_prose(descriptor), max: 0 };
+            limits::check_field(&bound, bounds::Stated::Text(typed))?;
             let quoted = |text: &str| if text.is_empty() { String::new() } else { format!("{text:?}") };
             stated(Text(typed.to_owned()), quoted(&shown), quoted(typed))
         }

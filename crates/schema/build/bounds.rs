@@ -1,0 +1,53 @@
+//! A walk over every field of a command, with its bounds. Reflection could do it, at several times the cost of a cast.
+
+use std::fmt::Write;
+
+use heck::ToUpperCamelCase;
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+
+use crate::{module, path};
+
+/// Implements `Bounded` for a message and for each that it holds, unless it is `done`.
+pub fn write(code: &mut String, message: &MessageDescriptor, done: &mut Vec<MessageDescriptor>) -> std::fmt::Result {
+    if done.contains(message) {
+        return Ok(());
+    }
+    done.push(message.clone());
+    let mut body = String::new();
+    for field in message.fields() {
+        let (name, bound) = (format!("self.r#{}", field.name()), bound(&field));
+        let step = match field.kind() {
+            Kind::Message(nested) => write(code, &nested, done).map(|()| "value.walk(visit)?;".to_owned())?,
+            Kind::String => format!("visit({bound}, Stated::Text(value))?;"),
+            Kind::Uint32 => format!("visit({bound}, Stated::Size(*value))?;"),
+            Kind::Int32 | Kind::Sint32 => format!("visit({bound}, Stated::Size(value.unsigned_abs()))?;"),
+            Kind::Enum(kind) => {
+                let known: Vec<_> = kind.values().map(|value| value.number()).collect();
+                format!("if !{known:?}.contains(value) {{ visit({bound}, Stated::Unknown)?; }}")
+            }
+            _ => continue,
+        };
+        match field.containing_oneof().filter(|oneof| !oneof.is_synthetic()) {
+            Some(oneof) => {
+                let variant = [module(message), oneof.name().to_upper_camel_case(), field.name().to_upper_camel_case()];
+                writeln!(body, "if let Some({}(value)) = &self.r#{} {{ {step} }}", variant.join("::"), oneof.name())
+            }
+            None if field.is_list() => {
+                writeln!(body, "visit({bound}, Stated::Count({name}.len()))?; for value in &{name} {{ {step} }}")
+            }
+            None if field.supports_presence() => writeln!(body, "if let Some(value) = &{name} {{ {step} }}"),
+            None => writeln!(body, "{{ let value = &{name}; {step} }}"),
+        }?;
+    }
+    let signature = "fn walk<E>(&self, visit: Visit<'_, E>) -> Result<(), E>";
+    writeln!(code, "#[allow(unused)] impl Bounded for {} {{ {signature} {{ {body} Ok(()) }} }}", path(message))
+}
+
+fn bound(field: &FieldDescriptor) -> String {
+    let option = |name| {
+        let extension = field.parent_pool().get_extension_by_name(name).expect("options.proto declares it");
+        field.options().get_extension(&extension).into_owned()
+    };
+    let (prose, max) = (option("domesday.v1.prose").as_bool() == Some(true), option("domesday.v1.max").as_u32());
+    format!("&Bound {{ field: {:?}, prose: {prose}, max: {} }}", field.full_name(), max.unwrap_or(0))
+}

@@ -1,0 +1,56 @@
+//! Compiles the protos with `protox`, so that no `protoc` is needed.
+
+mod bounds;
+mod kinds;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use prost_reflect::MessageDescriptor;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut files =
+        fs::read_dir("proto/domesday/v1")?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.sort();
+
+    let mut compiler = protox::Compiler::new(["proto"])?;
+    compiler.include_imports(true).include_source_info(true).open_files(files)?;
+    fs::write(out.join("commented.bin"), compiler.encode_file_descriptor_set())?;
+    let descriptors = compiler.file_descriptor_set();
+    fs::write(out.join("lean.bin"), compiler.include_source_info(false).encode_file_descriptor_set())?;
+
+    let grpc = r#"#[cfg(feature = "grpc")]"#;
+    let stubs = tonic_prost_build::configure().client_mod_attribute(".", grpc).server_mod_attribute(".", grpc);
+    prost_build::Config::new()
+        .service_generator(stubs.build_transport(false).service_generator())
+        .enable_type_names()
+        .btree_map(["."])
+        .bytes(["Entry", "Header", "Part", "Stake", "ImportCampaignRequest"].map(|name| format!(".domesday.v1.{name}")))
+        .boxed(".domesday.v1.CharacterCreated.sheet")
+        .boxed(".domesday.v1.SheetRestored.sheet")
+        .type_attribute(".domesday.v1.Row", "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]")
+        .compile_fds(descriptors)?;
+
+    let root = |name| compiler.descriptor_pool().get_message_by_name(name).ok_or("a root message is missing");
+    let (command, event) = (root("domesday.v1.Command")?, root("domesday.v1.Event")?);
+    let mut code = String::new();
+    kinds::write(&mut code, &command, &command, "VALUE")?;
+    kinds::write(&mut code, &event, &event, "VALUE")?;
+    bounds::write(&mut code, &command, &mut Vec::new())?;
+    Ok(fs::write(out.join("derived.rs"), code)?)
+}
+
+/// The Rust type of a message.
+fn path(message: &MessageDescriptor) -> String {
+    let name = message.name().to_upper_camel_case();
+    message.parent_message().map_or(name.clone(), |parent| format!("{}::{name}", module(&parent)))
+}
+
+fn module(message: &MessageDescriptor) -> String {
+    let name = message.name().to_snake_case();
+    message.parent_message().map_or(name.clone(), |parent| format!("{}::{name}", module(&parent)))
+}

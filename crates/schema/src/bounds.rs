@@ -1,0 +1,34 @@
+//! Each field of a command, with the bounds that its options give it.
+
+/// What a field's options say of its size.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound<'a> {
+    /// The field's full name.
+    pub field: &'a str,
+    /// It is free text.
+    pub prose: bool,
+    /// Its `max` option, or 0.
+    pub max: u32,
+}
+
+/// What a command has in one field.
+#[derive(Clone, Copy, Debug)]
+pub enum Stated<'a> {
+    /// A string.
+    Text(&'a str),
+    /// A number this far from 0.
+    Size(u32),
+    /// A list this long. Its members follow.
+    Count(usize),
+    /// A value that its enum does not have.
+    Unknown,
+}
+
+/// Looks at one field.
+pub type Visit<'a, E> = &'a mut dyn FnMut(&Bound<'_>, Stated<'_>) -> Result<(), E>;
+
+/// A command, or a message within one. The build script writes each implementation.
+pub trait Bounded {
+    /// Shows `visit` every field, nested ones too, until it fails.
+    fn walk<E>(&self, visit: Visit<'_, E>) -> Result<(), E>;
+}
