@@ -16,6 +16,10 @@ use domesday_client::Home;
 use failure::Failure;
 use tokio::runtime::Builder;
 
+// Decoding and deciding are mostly small allocations, many of them freed on another thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let invocation = args::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
     let json = invocation.global.json;
