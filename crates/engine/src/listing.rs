@@ -1,15 +1,17 @@
 //! Pages of entries. A page is a range of indexes, so entries that arrive later never shift it.
 
-use domesday_ledger::{Archive, Entry, Filter};
+use std::ops::Range;
+
+use domesday_ledger::{Archive, Entry, Filter, block_around};
 use domesday_schema::pb;
 use prost::Message;
 
 use crate::{Error, Reader};
 
-/// A filter looks at no more entries than this for one page, so that no call runs long.
-const SCAN: u64 = 50_000;
-/// Going backwards, entries are read this many at a time.
-const STEP: u64 = 64;
+/// One page reads no more entries than about this, so that no call runs long.
+const SCAN: u64 = 20_000;
+
+type Run = (Vec<(u64, pb::Entry)>, Option<u64>);
 
 /// Some entries, and where to go on from.
 #[derive(Default)]
@@ -34,40 +36,58 @@ impl Reader<'_> {
         let last = self.ledger().size() - 1;
         let first = if newest_first { start.unwrap_or(last).min(last) } else { start.unwrap_or(0) };
         let mut page = Page { entries: Vec::new(), next: (first <= last).then_some(first) };
-        let mut bytes = 0;
-        while let Some(next) = page.next.filter(|next| next.abs_diff(first) < SCAN) {
-            let wanted = if filter.is_open() { (count - page.entries.len()) as u64 } else { SCAN };
-            for (index, stored) in if newest_first {
-                self.back_from(next)?
-            } else {
-                (next..).zip(self.entries(next..next + wanted)?).collect()
-            } {
+        let (mut bytes, mut read) = (0, 0);
+        while let Some(next) = page.next.filter(|_| read < SCAN && page.entries.len() < count && bytes < max_bytes) {
+            let (run, onward) = self.run_from(next, newest_first, count - page.entries.len(), filter, &mut read)?;
+            page.next = onward.filter(|&onward| onward <= last);
+            for (index, stored) in run {
                 if page.entries.len() == count || bytes >= max_bytes {
-                    return Ok(page);
-                }
-                page.next = if newest_first { index.checked_sub(1) } else { (index < last).then_some(index + 1) };
-                if filter.is_open() || filter.admits(&Entry::read(index, stored.clone())?, self.campaign()) {
+                    page.next = Some(index);
+                    break;
+                } else if filter.is_open() || filter.admits(&Entry::read(index, stored.clone())?, self.campaign()) {
                     bytes += stored.encoded_len();
                     page.entries.push(stored);
                 }
-            }
-            if page.entries.len() == count || bytes >= max_bytes {
-                break;
             }
         }
         Ok(page)
     }
 
-    /// Entry `last` and some before it, newest first.
-    fn back_from(&self, last: u64) -> Result<Vec<(u64, pb::Entry)>, Error> {
-        let mut start = (last + 1).saturating_sub(STEP);
-        loop {
-            let mut entries: Vec<_> = (start..).zip(self.entries(start..last + 1)?).collect();
-            start += entries.len().max(1) as u64;
-            if start > last {
-                entries.reverse();
-                return Ok(entries);
+    /// The next entries that are worth a look, in the order asked for, and the index to go on from.
+    fn run_from(&self, next: u64, newest_first: bool, wanted: usize, filter: &Filter, read: &mut u64) -> Result<Run, Error> {
+        let (block, size) = (block_around(next), self.ledger().size());
+        let reach = if filter.is_open() { wanted as u64 } else { u64::MAX };
+        let range = match newest_first {
+            true => block.start.max((next + 1).saturating_sub(reach))..next + 1,
+            false if filter.is_open() => next..size.min(next + reach),
+            false => next..size.min(block.end),
+        };
+        let narrowed = (!filter.is_open() && block.end <= size).then(|| filter.narrow(&self.stream, next, self.campaign(), read));
+        let (mut run, covered) = match narrowed.transpose()?.flatten() {
+            Some(sealed) => {
+                let readable = sealed.iter().filter(|header| range.contains(&header.index) && self.may_see(header));
+                let entry = |index| Ok::<_, Error>((index..).zip(self.entries(index..index + 1)?));
+                let entries = readable.map(|header| entry(header.index)).collect::<Result<Vec<_>, _>>()?;
+                (entries.into_iter().flatten().collect(), range)
             }
+            None => self.part_of(range, newest_first)?,
+        };
+        *read += run.len() as u64;
+        if newest_first {
+            run.reverse();
+        }
+        Ok((run, if newest_first { covered.start.checked_sub(1) } else { Some(covered.end) }))
+    }
+
+    /// As much of a range as one read gives, from its start or up to its end, and which part that is.
+    fn part_of(&self, mut range: Range<u64>, up_to_end: bool) -> Result<(Vec<(u64, pb::Entry)>, Range<u64>), Error> {
+        loop {
+            let entries: Vec<_> = range.clone().zip(self.entries(range.clone())?).collect();
+            let end = range.start + entries.len().max(1) as u64;
+            if !up_to_end || end >= range.end {
+                return Ok((entries, range.start..end));
+            }
+            range.start = end;
         }
     }
 }

@@ -82,6 +82,12 @@ impl<'a> Account<'a> {
         format!("#{} {tags}{}: {}", self.index, self.author, self.command.as_deref().unwrap_or("(sealed)"))
     }
 
+    /// Each piece of text that a search looks in.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        let lines = self.lines.iter().flat_map(|line| [line.event.rule.as_str(), &line.text]);
+        [self.author].into_iter().chain(self.command.as_deref()).chain(self.prose.iter().copied()).chain(lines)
+    }
+
     /// The lines that a short account needs: no bookkeeping, and of a run of clock moves only the last.
     pub fn main_lines(&self) -> impl Iterator<Item = &Line<'a>> {
         let mover = |line: &Line<'_>| {

@@ -15,6 +15,12 @@ use crate::{Entry, Error, Ledger};
 pub(crate) const BLOCK_HEIGHT: u8 = 8;
 pub(crate) const BLOCK: u64 = 1 << BLOCK_HEIGHT;
 
+/// The indexes of the block that holds this entry.
+pub fn block_around(index: u64) -> Range<u64> {
+    let start = index - index % BLOCK;
+    start..start.saturating_add(BLOCK)
+}
+
 /// Stored entries, and caches of what follows from them. Losing a cache costs time and changes no answer.
 pub trait Archive {
     /// The first of the entries in `range`: about a megabyte of them, and at least one if there is any.
@@ -23,6 +29,11 @@ pub trait Archive {
     /// The latest cache of this kind that was made at or before `size` entries.
     fn cached(&self, _kind: CacheKind, _size: u64) -> Option<Cache> {
         None
+    }
+
+    /// The cache of this kind that was made at just `size` entries.
+    fn cached_at(&self, kind: CacheKind, size: u64) -> Option<Bytes> {
+        self.cached(kind, size).filter(|cache| cache.size == size).map(|cache| cache.value)
     }
 
     /// Offers a cache that was found to be missing.
@@ -58,6 +69,12 @@ pub enum CacheKind {
     Secrets = 3,
     /// The engine's counts of the faces rolled, sealed ones among them.
     Faces = 4,
+    /// The [`Ledger`] without the sheets that are as in the last whole snapshot.
+    PartialSnapshot = 5,
+    /// The characters and kinds in the block that ends here.
+    Marks = 6,
+    /// The letters in that block's words.
+    Letters = 7,
 }
 
 /// Shows `visit` each stored entry of `range`, with its index.
@@ -82,12 +99,15 @@ pub fn walk<E: From<Error>>(
 /// The fold of the first `size` entries.
 pub fn ledger_at(archive: &(impl Archive + ?Sized), size: u64) -> Result<Ledger, Error> {
     // A snapshot lacks what `undo` needs, and folding that many entries restores it.
-    let snapshot = archive.cached(CacheKind::Snapshot, size.saturating_sub(UNDO_REACH));
-    let mut ledger = snapshot.and_then(|cache| Ledger::from_snapshot(cache.value)).unwrap_or_default();
+    let mut ledger = Ledger::from_snapshots(archive, size.saturating_sub(UNDO_REACH)).unwrap_or_default();
+    let start = ledger.size();
     walk(archive, ledger.size()..size, |index, stored| {
         ledger.absorb(&Entry::read(index, stored)?)?;
-        let missing = |cache: &Cache| archive.cached(cache.kind, cache.size).is_none_or(|kept| kept.size != cache.size);
-        ledger.caches().into_iter().filter(missing).for_each(|cache| archive.keep(cache));
+        // A short fold means that the caches are in order, and its own would only repeat them.
+        if size - start > 4 * BLOCK {
+            let missing = |cache: &Cache| archive.cached_at(cache.kind, cache.size).is_none();
+            ledger.caches().into_iter().filter(missing).for_each(|cache| archive.keep(cache));
+        }
         Ok::<_, Error>(())
     })?;
     Ok(ledger)
@@ -132,8 +152,7 @@ impl<'a, A: Archive + ?Sized> Hashes<'a, A> {
 
     fn cached(&self, subtree: Subtree) -> Option<Hash> {
         let (place, end) = (subtree.height.checked_sub(BLOCK_HEIGHT)?, subtree.leaves().end);
-        let cache = self.archive.cached(CacheKind::Subtrees, end).filter(|cache| cache.size == end)?;
-        cache.value.as_chunks().0.get(usize::from(place)).copied()
+        self.archive.cached_at(CacheKind::Subtrees, end)?.as_chunks().0.get(usize::from(place)).copied()
     }
 
     /// The hash of one entry.

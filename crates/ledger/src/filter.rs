@@ -1,11 +1,11 @@
 //! Choosing entries by character, kind or words. It sees only what its reader has, so it can leak nothing sealed.
 
 use domesday_rules::{Campaign, Refusal, names};
-use domesday_schema::pb::{self, event};
-use domesday_schema::{CharacterId, reflect};
+use domesday_schema::{CharacterId, pb, reflect};
 
-use crate::Entry;
 use crate::account::Account;
+use crate::marks::{Letters, Marks, kinds_in};
+use crate::{Archive, Entry, Error};
 
 /// Which entries are wanted.
 #[derive(Clone, Debug, Default)]
@@ -13,16 +13,19 @@ pub struct Filter {
     character: Option<CharacterId>,
     kinds: Vec<String>,
     search: String,
+    letters: Letters,
 }
 
 impl Filter {
     /// Reads a filter. An unknown character or kind is refused with the nearest ones.
     pub fn new(filter: &pb::EntryFilter, campaign: &Campaign) -> Result<Self, Refusal> {
         let character = (!filter.character.is_empty()).then(|| campaign.find(&filter.character)).transpose()?;
+        let search = filter.search.to_lowercase();
         Ok(Self {
             character: character.map(pb::Character::id),
             kinds: if filter.kind.is_empty() { Vec::new() } else { kinds(&filter.kind)? },
-            search: filter.search.to_lowercase(),
+            letters: if search.is_empty() { Letters::default() } else { Letters::of(&search, campaign) },
+            search,
         })
     }
 
@@ -33,21 +36,32 @@ impl Filter {
 
     /// Whether the entry is wanted.
     pub fn admits(&self, entry: &Entry, campaign: &Campaign) -> bool {
-        let events = entry.events().iter().filter_map(|event| event.kind.as_ref().map(event::Kind::name));
-        let mut kinds = events.chain(entry.command().map(pb::command::Kind::name));
+        let holds_text = |text: &str| text.to_lowercase().contains(&self.search);
         self.character.is_none_or(|wanted| entry.touched().any(|id| id == wanted))
-            && (self.kinds.is_empty() || kinds.any(|kind| self.kinds.iter().any(|wanted| wanted == kind)))
-            && (self.search.is_empty() || self.finds(&Account::of(entry, campaign)))
+            && self.wants_any(kinds_in(entry.whole().unwrap_or(&entry.open)))
+            && (self.search.is_empty() || Account::of(entry, campaign).texts().any(holds_text))
     }
 
-    fn finds(&self, account: &Account<'_>) -> bool {
-        let lines = account.lines.iter().flat_map(|line| [line.event.rule.as_str(), &line.text]);
-        let mut texts = [account.author]
-            .into_iter()
-            .chain(account.command.as_deref())
-            .chain(account.prose.iter().copied())
-            .chain(lines);
-        texts.any(|text| text.to_lowercase().contains(&self.search))
+    fn wants_any<'a>(&self, mut kinds: impl Iterator<Item = &'a str>) -> bool {
+        self.kinds.is_empty() || kinds.any(|kind| self.kinds.iter().any(|wanted| wanted == kind))
+    }
+
+    /// The only entries worth reading in the whole block that holds `index`, or `None` if any may be. They are sealed
+    /// ones, and of those the caller passes over any that its reader may not see. `read` counts the entries read.
+    pub fn narrow(
+        &self,
+        archive: &(impl Archive + ?Sized),
+        index: u64,
+        campaign: &Campaign,
+        read: &mut u64,
+    ) -> Result<Option<Vec<pb::Header>>, Error> {
+        let Some(marks) = Marks::around(archive, index) else { return Ok(None) };
+        if self.character.is_some_and(|wanted| !marks.characters.contains(&wanted.0)) {
+            return Ok(Some(Vec::new()));
+        }
+        let in_the_open = self.wants_any(marks.kinds.iter().map(String::as_str))
+            && self.letters.could_be_around(archive, index, campaign, read)?;
+        Ok((!in_the_open).then_some(marks.sealed))
     }
 }
 

@@ -13,13 +13,14 @@ pub mod export;
 mod filter;
 mod judge;
 pub mod receipt;
+mod marks;
 pub mod replay;
 mod rulebook;
 mod state;
 mod survey;
 pub mod why;
 
-pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, ledger_at, walk};
+pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, block_around, ledger_at, walk};
 pub use audit::{Audit, Findings};
 pub use compose::Draft;
 pub use entry::{CampaignId, Entry, FORMAT};

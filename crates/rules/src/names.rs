@@ -35,6 +35,12 @@ pub fn find<'a, T: ?Sized + 'a>(
     Err(Refusal::by(rule, message, hint).because(Cause::NotFound))
 }
 
+/// A number that is the same for names that are the same.
+pub(crate) fn key(name: &str) -> u32 {
+    let fold = |name: &str| name.bytes().fold(0u32, |key, byte| key.wrapping_mul(31) ^ u32::from(byte | 0x20));
+    if name.is_ascii() { fold(name) } else { fold(&name.to_lowercase()) }
+}
+
 /// The name for a new `what`, trimmed. It must not be empty.
 pub fn fresh<'a>(rule: Rule, what: &str, name: &'a str) -> Result<&'a str, Refusal> {
     let name = name.trim();

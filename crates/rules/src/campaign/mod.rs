@@ -55,6 +55,8 @@ pub struct Campaign {
     seats: Vec<pb::Seat>,
     invitations: Vec<pb::Invitation>,
     characters: Vec<Arc<Character>>,
+    /// The [`names::key`] of each, so that finding one among years of them reads no other's sheet.
+    name_keys: Vec<u32>,
     revealed: BTreeSet<u64>,
     undone: BTreeSet<u64>,
     /// Play that `undo` can still reach, oldest first. It is not in a snapshot: folding [`UNDO_REACH`] entries rebuilds it.
@@ -78,10 +80,12 @@ impl Campaign {
             if let Some(change) = event.change() {
                 if event.character as usize == self.characters.len() + 1 {
                     self.characters.push(Arc::default());
+                    self.name_keys.push(0);
                 }
                 let place = (event.character as usize).wrapping_sub(1);
                 if let Some(sheet) = self.characters.get_mut(place) {
                     character::apply(Arc::make_mut(sheet), change);
+                    self.name_keys[place] = names::key(&sheet.name);
                 }
             } else if let Some(amendment) = event.amendment() {
                 self.amend(amendment);
@@ -188,7 +192,8 @@ impl Campaign {
 
     /// A character by the name that someone typed.
     pub fn find(&self, name: &str) -> Result<&Character, Refusal> {
-        names::find("ALL-01", "character", name, self.characters(), |character| &character.name)
+        let by_its_start = || names::find("ALL-01", "character", name, self.characters(), |character| &character.name);
+        self.named(name.trim()).map_or_else(by_its_start, Ok)
     }
 
     /// Whether a different character has this sheet's name.
@@ -198,7 +203,10 @@ impl Campaign {
 
     /// The character of just this name, where a command may as well name someone outside the ledger (ALL-10).
     pub(crate) fn named(&self, name: &str) -> Option<&Character> {
-        self.characters().find(|character| domesday_schema::same_name(&character.name, name))
+        let key = names::key(name);
+        let likely = self.name_keys.iter().zip(&self.characters).filter(|(own, _)| **own == key);
+        let fits = |character: &&Character| character.life() != Life::Unmade && same_name(&character.name, name);
+        likely.map(|(_, character)| character.as_ref()).find(fits)
     }
 
     pub(crate) fn next_character(&self) -> CharacterId {
@@ -220,7 +228,7 @@ impl Campaign {
     }
 
     /// The state as a message, with each sheet as `show` gives it.
-    pub fn snapshot(&self, show: impl Fn(&Character) -> Character) -> pb::Campaign {
+    pub fn snapshot(&self, mut show: impl FnMut(&Character) -> Character) -> pb::Campaign {
         pb::Campaign {
             name: self.name.clone(),
             size: self.size,
@@ -250,6 +258,7 @@ impl From<pb::Campaign> for Campaign {
             members: snapshot.members,
             seats: snapshot.seats,
             invitations: snapshot.invitations,
+            name_keys: snapshot.characters.iter().map(|character| names::key(&character.name)).collect(),
             characters: snapshot.characters.into_iter().map(Arc::new).collect(),
             revealed: snapshot.revealed.into_iter().collect(),
             undone: snapshot.undone.into_iter().collect(),

@@ -1,18 +1,15 @@
 //! What a campaign's entries add up to: the game's state, each seat's chain of seeds, and the Merkle tree.
 
-use bytes::Bytes;
-use domesday_proof::Hash;
+mod caches;
+
+use caches::Due;
 use domesday_proof::checkpoint::{Checkpoint, PublicKey};
 use domesday_proof::tree::Frontier;
 use domesday_rules::{Actor, Campaign, MemberId, SeatId};
 use domesday_schema::pb::{self, Audience, Header, Role, command};
 use prost::Message;
 
-use crate::archive::{BLOCK, BLOCK_HEIGHT};
-use crate::{Cache, CacheKind, CampaignId, Entry, Error};
-
-/// A snapshot is kept once the entries since the last weigh this many times as much as it did.
-const SNAPSHOT_SPACING: usize = 4;
+use crate::{CampaignId, Entry, Error};
 
 /// The fold of a campaign's first entries.
 #[derive(Clone, Debug, Default)]
@@ -24,10 +21,7 @@ pub struct Ledger {
     campaign: Campaign,
     chains: Vec<Chain>,
     tree: Frontier,
-    /// The hashes of the whole blocks and larger subtrees that the last entry completed, smallest first.
-    completed: Vec<Hash>,
-    /// The weight of entries still to come before a snapshot is worth keeping.
-    snapshot_debt: usize,
+    due: Due,
 }
 
 /// Where one seat's chain of seeds stands.
@@ -42,24 +36,6 @@ pub struct Chain {
     /// The index of its latest entry.
     #[prost(uint64, tag = "3")]
     pub latest: u64,
-}
-
-#[derive(Message)]
-struct Snapshot {
-    #[prost(bytes = "vec", tag = "1")]
-    id: Vec<u8>,
-    #[prost(string, tag = "2")]
-    origin: String,
-    #[prost(bytes = "vec", tag = "3")]
-    key: Vec<u8>,
-    #[prost(uint64, tag = "4")]
-    imported_at: u64,
-    #[prost(message, optional, tag = "5")]
-    campaign: Option<pb::Campaign>,
-    #[prost(message, repeated, tag = "6")]
-    chains: Vec<Chain>,
-    #[prost(bytes = "vec", tag = "7")]
-    tree: Vec<u8>,
 }
 
 /// Whether a member may read the sealed part of the entry with this header, as the campaign now stands.
@@ -85,11 +61,8 @@ impl Ledger {
             (chain.counter, chain.latest) = (header.counter.saturating_add(1), index);
             header.next_commitment[..].clone_into(&mut chain.commitment);
         }
-        self.completed.clear();
-        self.tree.push(entry.leaf(), |subtree, hash| {
-            self.completed.extend((subtree.height >= BLOCK_HEIGHT).then_some(hash))
-        });
-        self.snapshot_debt = self.snapshot_debt.saturating_sub(entry.stored.encoded_len());
+        self.due.note(entry);
+        self.tree.push(entry.leaf(), |subtree, hash| self.due.note_subtree(subtree, hash));
         Ok(())
     }
 
@@ -173,50 +146,5 @@ impl Ledger {
     /// parts from before an import, which came in someone's copy.
     pub fn owes(&self, reader: MemberId, header: &Header) -> bool {
         header.index >= self.imported_at && may_read(&self.campaign, reader, header)
-    }
-
-    /// What is worth caching after the entry that was just absorbed. Only the end of a block has any.
-    pub fn caches(&mut self) -> Vec<Cache> {
-        let size = self.size();
-        if !size.is_multiple_of(BLOCK) {
-            return Vec::new();
-        }
-        let mut caches = vec![Cache { kind: CacheKind::Subtrees, size, value: self.completed.concat().into() }];
-        if self.snapshot_debt == 0 {
-            let value = self.snapshot();
-            self.snapshot_debt = value.len() * SNAPSHOT_SPACING;
-            caches.push(Cache { kind: CacheKind::Snapshot, size, value });
-        }
-        caches
-    }
-
-    fn snapshot(&self) -> Bytes {
-        let snapshot = Snapshot {
-            id: self.id.0.to_vec(),
-            origin: self.origin.clone(),
-            key: self.key.iter().flat_map(|key| *key.as_bytes()).collect(),
-            imported_at: self.imported_at,
-            campaign: Some(self.campaign.snapshot(Clone::clone)),
-            chains: self.chains.clone(),
-            tree: self.tree.hashes().concat(),
-        };
-        snapshot.encode_to_vec().into()
-    }
-
-    pub(crate) fn from_snapshot(bytes: Bytes) -> Option<Self> {
-        let snapshot_debt = bytes.len() * SNAPSHOT_SPACING;
-        let snapshot = Snapshot::decode(bytes).ok()?;
-        let campaign = Campaign::from(snapshot.campaign?);
-        Some(Self {
-            id: CampaignId(snapshot.id.try_into().ok()?),
-            origin: snapshot.origin,
-            key: Some(PublicKey::from_slice(&snapshot.key).ok()?),
-            imported_at: snapshot.imported_at,
-            tree: Frontier::from_hashes(campaign.size(), snapshot.tree.as_chunks().0.to_vec())?,
-            campaign,
-            chains: snapshot.chains,
-            completed: Vec::new(),
-            snapshot_debt,
-        })
     }
 }
