@@ -54,7 +54,14 @@ impl Reader<'_> {
     }
 
     /// The next entries that are worth a look, in the order asked for, and the index to go on from.
-    fn run_from(&self, next: u64, newest_first: bool, wanted: usize, filter: &Filter, read: &mut u64) -> Result<Run, Error> {
+    fn run_from(
+        &self,
+        next: u64,
+        newest_first: bool,
+        wanted: usize,
+        filter: &Filter,
+        read: &mut u64,
+    ) -> Result<Run, Error> {
         let (block, size) = (block_around(next), self.ledger().size());
         let reach = if filter.is_open() { wanted as u64 } else { u64::MAX };
         let range = match newest_first {
@@ -62,7 +69,8 @@ impl Reader<'_> {
             false if filter.is_open() => next..size.min(next + reach),
             false => next..size.min(block.end),
         };
-        let narrowed = (!filter.is_open() && block.end <= size).then(|| filter.narrow(&self.stream, next, self.campaign(), read));
+        let narrowed =
+            (!filter.is_open() && block.end <= size).then(|| filter.narrow(&self.stream, next, self.campaign(), read));
         let (mut run, covered) = match narrowed.transpose()?.flatten() {
             Some(sealed) => {
                 let readable = sealed.iter().filter(|header| range.contains(&header.index) && self.may_see(header));

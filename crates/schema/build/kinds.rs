@@ -41,4 +41,3 @@ fn kinds(message: &MessageDescriptor) -> Vec<(FieldDescriptor, MessageDescriptor
     let typed = |field: FieldDescriptor| Some((field.clone(), field.kind().as_message()?.clone()));
     message.fields().filter(in_kind).filter_map(typed).collect()
 }
-

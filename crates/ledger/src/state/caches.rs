@@ -64,7 +64,8 @@ impl Due {
             (self.subtrees, self.marking) = Default::default();
         }
         self.marking.add(entry);
-        self.changed.extend(entry.open.events.iter().filter(|event| event.change().is_some()).map(|event| event.character));
+        self.changed
+            .extend(entry.open.events.iter().filter(|event| event.change().is_some()).map(|event| event.character));
         self.entries_owed = self.entries_owed.saturating_sub(entry.stored.encoded_len());
     }
 
@@ -99,7 +100,8 @@ impl Ledger {
 
     fn snapshot(&self, holds: impl Fn(u32) -> bool) -> Vec<u8> {
         let mut numbers = 1..;
-        let sheet = |sheet: &pb::Character| if numbers.next().is_some_and(&holds) { sheet.clone() } else { Default::default() };
+        let sheet =
+            |sheet: &pb::Character| if numbers.next().is_some_and(&holds) { sheet.clone() } else { Default::default() };
         let snapshot = Snapshot {
             id: self.id.0.to_vec(),
             origin: self.origin.clone(),
@@ -119,8 +121,11 @@ impl Ledger {
         let mut due = Due { base: whole.size, partials_owed: whole.value.len(), ..Default::default() };
         let mut snapshot = Snapshot::decode(whole.value).ok()?;
         let partial = archive.cached(CacheKind::PartialSnapshot, size).filter(|partial| partial.size > due.base);
-        if let Some(mut later) = partial.and_then(|partial| Snapshot::decode(partial.value).ok()).filter(|later| later.base == due.base) {
-            let (mut unchanged, sheets) = (snapshot.campaign?.characters.into_iter(), &mut later.campaign.as_mut()?.characters);
+        if let Some(mut later) =
+            partial.and_then(|partial| Snapshot::decode(partial.value).ok()).filter(|later| later.base == due.base)
+        {
+            let (mut unchanged, sheets) =
+                (snapshot.campaign?.characters.into_iter(), &mut later.campaign.as_mut()?.characters);
             for (number, sheet) in (1..).zip(sheets) {
                 match unchanged.next().filter(|_| sheet.encoded_len() == 0) {
                     Some(before) => *sheet = before,

@@ -1,0 +1,51 @@
+//! Each `domesday` line in the manual's `sh` blocks is run, a page at a time and in order, in a new campaign.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::harness::Game;
+
+/// These do not end by themselves, or lead to another machine. Their words are checked here, and other tests run them.
+const ONLY_PARSED: [&str; 4] = ["domesday serve", "domesday demo", "domesday watch", "domesday campaign address"];
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn lines(page: &str) -> Vec<String> {
+    let blocks = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let joined: String = blocks.map(|block| block.replace("\\\n", " ")).collect();
+    joined.lines().filter(|line| line.starts_with("domesday ")).map(str::to_owned).collect()
+}
+
+fn run_page(path: &Path) -> usize {
+    let lines = lines(&std::fs::read_to_string(path).unwrap());
+    if lines.is_empty() {
+        return 0;
+    }
+    let game = Game::new();
+    std::os::unix::fs::symlink(root().join("examples"), game.path("examples")).unwrap();
+    let mut person = game.gm.clone();
+    for line in &lines {
+        let line = if line.starts_with("domesday join") {
+            person = game.person("Reader");
+            line.replace("LINK", game.gm.json("invite Reader")["link"].as_str().unwrap())
+        } else if ONLY_PARSED.iter().any(|start| line.starts_with(start)) {
+            format!("{} --help", line.split(" #").next().unwrap())
+        } else {
+            line.clone()
+        };
+        let script = format!("set -o pipefail; domesday() {{ '{}' \"$@\"; }}; {line}", env!("CARGO_BIN_EXE_domesday"));
+        let mut shell = Command::new("bash");
+        let ran = shell.args(["-c", &script]).env("DOMESDAY_HOME", &person.home).current_dir(game.path("")).output().unwrap();
+        assert!(ran.status.success(), "{}: {line}\n{}", path.display(), String::from_utf8_lossy(&ran.stderr));
+    }
+    lines.len()
+}
+
+#[test]
+fn every_command_in_the_manual_works() {
+    let pages = ["", "docs", "docs/rules"].into_iter().flat_map(|folder| root().join(folder).read_dir().unwrap());
+    let pages = pages.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    assert!(pages.map(|page| run_page(&page)).sum::<usize>() > 100);
+}
