@@ -6,6 +6,7 @@ import hmac
 import json
 import os
 import secrets
+import struct
 import ssl
 import sys
 import time
@@ -74,7 +75,9 @@ def cast(seat: Seat, character: str, spell: str, dice: int) -> None:
     ledger = connect(seat.url, seat.certificate)
     previous = Header.FromString(ledger.GetSeatEntry(api.GetSeatEntryRequest(), metadata=seat.bearer).entry.header)
     # The nonce follows from the commitment, so a server gains no new dice by refusing and waiting for another try.
-    nonce = hmac.digest(bytes.fromhex(seat.secret), previous.next_commitment, "sha256")
+    # It follows from the turn too, so a server that promises a seed twice does not know the second nonce.
+    turn = bytes.fromhex(seat.campaign_id) + struct.pack(">IQ", previous.seat, previous.counter + 1)
+    nonce = hmac.digest(hmac.digest(bytes.fromhex(seat.secret), turn, "sha256"), previous.next_commitment, "sha256")
     spoken = Demons.Command(cast=Demons.Cast(character=character, spell=spell, dice=dice))
     request = api.ExecuteRequest(
         command=Command(demons=spoken, defaults=True),

@@ -1,9 +1,9 @@
 //! A character's whole life in a bounded number of sheets, however long the ledger is.
 
-use domesday_rules::Campaign;
 use domesday_schema::pb::Character;
 
-use crate::{Archive, CacheKind, Entry, Error, Ledger, ledger_at, walk};
+use crate::state::sheet_near;
+use crate::{Archive, Entry, Error, ledger_at, walk};
 
 /// The last so many entries of a life are each looked at.
 const RECENT: u64 = 1000;
@@ -18,14 +18,13 @@ pub fn survey(
     sheet: &Character,
     mut visit: impl FnMut(&Character),
 ) -> Result<u64, Error> {
-    let snapshot =
-        |size| archive.cached(CacheKind::Snapshot, size).and_then(|cache| Ledger::from_snapshot(cache.value));
+    let snapshot = |size| sheet_near(archive, size, sheet.id());
     let first = |holds: &dyn Fn(&Character) -> bool| {
         let (mut low, mut high) = (0, size);
         while low < high {
             let middle = low.midpoint(high);
-            match snapshot(middle).as_ref().and_then(|then| then.campaign().character(sheet.id())) {
-                Some(then) if holds(then) => high = middle,
+            match snapshot(middle).1 {
+                Some(then) if holds(&then) => high = middle,
                 _ => low = middle + 1,
             }
         }
@@ -33,18 +32,15 @@ pub fn survey(
     };
     let (born, settled) = (first(&|_| true), first(&|then| then == sheet));
     let recent = settled.saturating_sub(RECENT);
-    let mut look = |then: &Campaign| then.character(sheet.id()).map(&mut visit).is_some();
 
     let samples = (0..SAMPLES).filter(|_| born < recent).map(|step| born + (recent - born) * step / SAMPLES);
-    for then in samples.filter_map(snapshot) {
-        look(then.campaign());
-    }
-    let mut made = snapshot(born.saturating_sub(1)).map_or(0, |before| before.size());
+    samples.filter_map(|size| snapshot(size).1).for_each(|then| visit(&then));
+    let mut made = snapshot(born.saturating_sub(1)).0;
     let mut ledger = ledger_at(archive, recent)?;
     walk(archive, recent..settled, |index, stored| {
         let entry = Entry::read(index, stored)?;
         ledger.absorb(&entry)?;
-        if !look(ledger.campaign()) {
+        if ledger.campaign().character(sheet.id()).map(&mut visit).is_none() {
             made = index + 1;
         }
         Ok::<_, Error>(())

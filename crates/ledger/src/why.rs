@@ -7,7 +7,8 @@ use domesday_rules::{Campaign, words};
 use domesday_schema::pb::{self, change};
 use domesday_schema::{CharacterId, same_name};
 
-use crate::archive::BLOCK;
+use crate::archive::{BLOCK, block_around};
+use crate::marks::Marks;
 use crate::replay::LineChange;
 use crate::{Archive, Entry, Error, ledger_at, walk};
 
@@ -40,17 +41,26 @@ impl Step {
 impl Question<'_> {
     /// The `last` steps among the archive's first `size` entries, oldest first.
     ///
-    /// A sheet can only be folded forwards, so this goes back from the end in stretches that double. The work follows
-    /// the age of the oldest step given, and not the age of the campaign.
+    /// A sheet can only be folded forwards, so this goes back from the end in stretches that double, and
+    /// passes over each block that cannot have moved the line.
     pub fn answer(&self, archive: &(impl Archive + ?Sized), size: u64, last: usize) -> Result<VecDeque<Step>, Error> {
         let (mut steps, mut end, mut stretch) = (VecDeque::new(), size, BLOCK);
         while end > 0 && steps.len() < last {
+            if Marks::around(archive, end - 1).is_some_and(|marks| !self.could_be_moved_in(&marks)) {
+                (end, stretch) = (block_around(end - 1).start, BLOCK);
+                continue;
+            }
             let start = end.saturating_sub(stretch);
             let (mut earlier, existed) = self.within(archive, start..end, last - steps.len())?;
             earlier.append(&mut steps);
             (steps, end, stretch) = (earlier, if existed { start } else { 0 }, stretch.saturating_mul(2));
         }
         Ok(steps)
+    }
+
+    fn could_be_moved_in(&self, block: &Marks) -> bool {
+        let rewords = |kind: &String| ["settings", "table", "member"].contains(&kind.as_str());
+        block.characters.contains(&self.character.0) || block.kinds.iter().any(rewords)
     }
 
     /// The `last` steps in a range, and whether the character is older than the range.

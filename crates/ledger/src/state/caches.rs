@@ -5,11 +5,12 @@
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
 use domesday_proof::Hash;
 use domesday_proof::checkpoint::PublicKey;
 use domesday_proof::tree::{Frontier, Subtree};
 use domesday_rules::Campaign;
-use domesday_schema::pb;
+use domesday_schema::{CharacterId, pb};
 use prost::Message;
 
 use super::{Chain, Ledger};
@@ -56,6 +57,41 @@ struct Snapshot {
     /// The size of the ledger at the whole snapshot that a partial one builds on.
     #[prost(uint64, tag = "8")]
     base: u64,
+}
+
+/// A [`Snapshot`] with its sheets left encoded.
+#[derive(Message)]
+struct Skimmed {
+    #[prost(message, optional, tag = "5")]
+    campaign: Option<Sheets>,
+    #[prost(uint64, tag = "8")]
+    base: u64,
+}
+
+#[derive(Message)]
+struct Sheets {
+    #[prost(bytes = "bytes", repeated, tag = "9")]
+    characters: Vec<Bytes>,
+}
+
+/// The latest snapshot of at most `size` entries: how many it has, and one sheet from it if that had been made.
+pub(crate) fn sheet_near(
+    archive: &(impl Archive + ?Sized),
+    size: u64,
+    id: CharacterId,
+) -> (u64, Option<pb::Character>) {
+    let skim = |cache: Cache| {
+        let Skimmed { campaign, base } = Skimmed::decode(cache.value).ok()?;
+        Some((cache.size, base, campaign?.characters.into_iter().nth((id.0 as usize).checked_sub(1)?)))
+    };
+    let whole = |size| archive.cached(CacheKind::Snapshot, size).and_then(skim);
+    let found = match archive.cached(CacheKind::PartialSnapshot, size).and_then(skim) {
+        Some((at, base, Some(sheet))) if sheet.is_empty() => {
+            whole(base).filter(|(own, ..)| *own == base).map(|(.., sheet)| (at, sheet))
+        }
+        partial => partial.or_else(|| whole(size)).map(|(at, _, sheet)| (at, sheet)),
+    };
+    found.map_or((0, None), |(at, sheet)| (at, sheet.and_then(|sheet| pb::Character::decode(sheet).ok())))
 }
 
 impl Due {

@@ -3,10 +3,11 @@
 mod caches;
 
 use caches::Due;
+pub(crate) use caches::sheet_near;
 use domesday_proof::checkpoint::{Checkpoint, PublicKey};
 use domesday_proof::tree::Frontier;
 use domesday_rules::{Actor, Campaign, MemberId, SeatId};
-use domesday_schema::pb::{self, Audience, Header, Role, command};
+use domesday_schema::pb::{Audience, Header, Role, command};
 use prost::Message;
 
 use crate::{CampaignId, Entry, Error};
