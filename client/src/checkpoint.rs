@@ -58,7 +58,10 @@ impl Client {
             return Err(self.explain(kept, &new).await?);
         }
         if kept.as_ref() != Some(&new) {
-            files::replace(&self.folder().join("checkpoint"), new.note.as_bytes())?;
+            // The sync would hold up every other task on this thread.
+            let (path, note) = (self.folder().join("checkpoint"), new.note.clone());
+            let saving = tokio::task::spawn_blocking(move || files::replace(&path, note.as_bytes()));
+            saving.await.map_err(std::io::Error::other).at(&self.folder())??;
         }
         let mut witnesses = answer.witnesses.iter().map(|hash| Hash::try_from(&hash[..]).ok());
         let root = |leaves| tree::root_around(new.head.size, leaves, |_| witnesses.next().flatten().ok_or(()));

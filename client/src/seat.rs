@@ -21,7 +21,7 @@ pub struct Seat {
     client: Client,
     file: TurnFile,
     secret: Hash,
-    stream: Option<(mpsc::Sender<pb::ExecuteStreamRequest>, Streaming<pb::ExecuteStreamResponse>)>,
+    stream: Option<(mpsc::Sender<pb::ExecuteStreamRequest>, Box<Streaming<pb::ExecuteStreamResponse>>)>,
     checked_at: Instant,
     notices: Vec<Notice>,
     /// Whether it has asked for entries that the turn file lacks, as it may after a power cut. That comes before the
@@ -153,7 +153,7 @@ impl Seat {
                 let answers =
                     connection.ledger().execute_stream(connection.request(ReceiverStream::new(requests))).await?;
                 connection.note_answer();
-                (sender, answers.into_inner())
+                (sender, Box::new(answers.into_inner()))
             }
         };
         let answer = answers.message().await?.ok_or_else(|| Status::unavailable("the stream has ended"))?;

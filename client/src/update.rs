@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use domesday_ledger::replay::Replay;
-use domesday_ledger::{Archive, Audit, Entry, Ledger, Rulebook, Verdict, ledger_at, walk};
+use domesday_ledger::{Archive, Audit, Entry, Ledger, Rulebook, Verdict, ledger_at, walk_ahead};
 use domesday_rules::MemberId;
 use domesday_schema::pb;
 
@@ -38,9 +38,9 @@ impl Client {
     /// Replays the whole copy from entry 0, trusting none of its caches.
     pub fn audit(&self, copy: &LocalCopy, mut progress: impl FnMut(u64, u64)) -> Result<Audit, Error> {
         let (mut audit, own) = (Audit::after(Ledger::default()), Own::of(self)?);
-        walk(copy, 0..copy.size(), |index, stored| {
-            progress(index, copy.size());
-            own.check(&mut audit, &Entry::read(index, stored)?, copy)
+        walk_ahead(copy, 0..copy.size(), |entry| {
+            progress(entry.index(), copy.size());
+            own.check(&mut audit, entry, copy)
         })?;
         audit.ledger.check_head(copy.note())?;
         audit.check_withheld(MemberId(self.membership.member))?;

@@ -2,7 +2,7 @@
 
 import { fault, hmac } from "./fair.js";
 import { call, Refused } from "./net.js";
-import { fromHex, readEntry } from "./wire.js";
+import { readEntry } from "./wire.js";
 
 /**
  * @import { Entry } from "./wire.js"
@@ -61,6 +61,17 @@ export async function sign(bytes) {
 }
 
 /**
+ * This device's share of one turn's dice. A retry gets the same. Another turn does not, even if the host promises a
+ * seed twice.
+ * @param {string} base
+ * @param {number} seat
+ * @param {Turn} turn
+ */
+function nonce(base, seat, { counter, commitment }) {
+  return sign(new TextEncoder().encode(`${base} ${seat} ${counter} ${commitment}`));
+}
+
+/**
  * Takes a seat's next commitment from its latest entry.
  * @param {string} base
  * @param {Entry} entry
@@ -112,7 +123,7 @@ export async function give(base, seat, filled, show) {
     for (;;) {
       const { counter, commitment } = turn;
       await kept(key, { ...turn, pending: command });
-      const stake = { command, counter, commitment, nonce: await sign(fromHex(commitment)) };
+      const stake = { command, counter, commitment, nonce: await nonce(base, seat, turn) };
       const reply = await ask("/execute", stake).catch(unless("STALE_COMMITMENT"));
       if (reply) {
         const [entry, wrong] = await check(base, seat, turn, reply, command);
@@ -146,7 +157,7 @@ async function check(base, seat, turn, reply, command) {
   if (!command) return [entry, "this browser did not send it"];
   const { commitment } = turn;
   const campaign = base.slice("/c/".length);
-  return [entry, await fault(entry, { campaign, commitment, command, nonce: await sign(fromHex(commitment)) })];
+  return [entry, await fault(entry, { campaign, commitment, command, nonce: await nonce(base, seat, turn) })];
 }
 
 /** @param {Entry} entry */

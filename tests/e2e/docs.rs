@@ -37,7 +37,8 @@ fn run_page(path: &Path) -> usize {
         };
         let script = format!("set -o pipefail; domesday() {{ '{}' \"$@\"; }}; {line}", env!("CARGO_BIN_EXE_domesday"));
         let mut shell = Command::new("bash");
-        let ran = shell.args(["-c", &script]).env("DOMESDAY_HOME", &person.home).current_dir(game.path("")).output().unwrap();
+        let ran =
+            shell.args(["-c", &script]).env("DOMESDAY_HOME", &person.home).current_dir(game.path("")).output().unwrap();
         assert!(ran.status.success(), "{}: {line}\n{}", path.display(), String::from_utf8_lossy(&ran.stderr));
     }
     lines.len()

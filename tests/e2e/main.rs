@@ -6,6 +6,8 @@ mod audit;
 
 mod crash;
 
+mod docs;
+
 mod faults;
 
 mod fold;

@@ -63,6 +63,8 @@ pub struct Engine {
     key: SigningKey,
     host_key: Hash,
     slots: Mutex<HashMap<CampaignId, Arc<Slot>>>,
+    /// The campaign and the seat of the latest write.
+    last_writer: Mutex<Option<(CampaignId, u32)>>,
     /// The origins under which this server is known to have signed history that it lacks.
     halted: RwLock<HashSet<String>>,
 }
@@ -76,7 +78,7 @@ impl Engine {
         };
         let (key, host_key) = (SigningKey::from_seed(secret("signing.key")?), secret("host.key")?);
         let halted = halt::halted_origins(&store)?.into();
-        Ok(Self { store, config, key, host_key, slots: Mutex::default(), halted })
+        Ok(Self { store, config, key, host_key, slots: Mutex::default(), last_writer: Mutex::default(), halted })
     }
 
     /// The store under it.

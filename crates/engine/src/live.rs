@@ -209,14 +209,17 @@ impl Engine {
     }
 
     pub(crate) fn append(&self, id: CampaignId, live: &mut Live, entry: &Entry, private: Private) -> Result<(), Error> {
-        let (index, ledger) = (entry.index(), Arc::make_mut(&mut live.ledger));
+        let (index, seat, ledger) = (entry.index(), private.seat, Arc::make_mut(&mut live.ledger));
         let record = Record { entry: entry.stored.encode_to_vec().into(), private: private.encode_to_vec().into() };
         let revealed = revealed_by(entry, &self.stream(id))?;
         live.spoiled = true;
         ledger.absorb(entry)?;
         let caches = ledger.caches().into_iter().chain(live.secrets.absorb(index, private));
         let caches = caches.chain(live.faces.absorb(entry, &revealed)).map(keyed).collect();
-        let receipt = self.store.append(Append { stream: self.stream(id).id, index, record, caches });
+        let append = Append { stream: self.stream(id).id, index, record, caches };
+        // A seat has one command in flight. If it also made the last write, nobody else is writing.
+        let alone = seat > 0 && self.last_writer.lock().replace((id, seat)) == Some((id, seat));
+        let receipt = if alone { self.store.append_alone(append) } else { self.store.append(append) };
         receipt.outcome().transpose()?;
         (live.receipt, live.spoiled) = (receipt, false);
         Ok(())

@@ -35,7 +35,7 @@ impl Engine {
     ///
     /// The server may already hold the start of the campaign, from an import that was cut short or from a folder that
     /// lost its last entries.
-    pub async fn import<R: Read + Seek>(&self, file: R, gm: &str) -> Result<NewSeat, Error> {
+    pub async fn import<R: Read + Seek + Send>(&self, file: R, gm: &str) -> Result<NewSeat, Error> {
         let export = Export::open(file).map_err(Error::BadExport)?;
         let audit = export.audit(|_| {}).map_err(Error::BadExport)?;
         audit.findings.require_match().map_err(Error::BadExport)?;

@@ -1,8 +1,8 @@
 //! A whole campaign as one file. `docs/protocol.md` has the format.
 
-use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 use domesday_proof::checkpoint::Checkpoint;
@@ -12,7 +12,7 @@ use prost::Message;
 use sha2::{Digest, Sha256};
 
 use crate::replay::Replay;
-use crate::{Archive, Audit, CampaignId, Entry, Error, Ledger, Rulebook, ledger_at, walk};
+use crate::{Archive, Audit, CampaignId, Entry, Error, Ledger, Rulebook, ledger_at, walk, walk_ahead};
 
 const MAGIC: &[u8] = b"domesday export 1\n";
 /// No entry that the limits allow is this large.
@@ -54,12 +54,12 @@ pub(crate) fn claimed_size(note: &str) -> Result<u64, Error> {
 pub struct Export<R> {
     /// What it says of itself.
     pub head: pb::ExportHead,
-    file: RefCell<R>,
+    file: Mutex<R>,
     /// Where each entry's record starts, and where the last one ends.
     offsets: Vec<u64>,
 }
 
-impl<R: Read + Seek> Export<R> {
+impl<R: Read + Seek + Send> Export<R> {
     /// Reads the file through once, to find its entries.
     pub fn open(mut file: R) -> Result<Self, Error> {
         let mut scan = Scan {
@@ -110,10 +110,9 @@ impl<R: Read + Seek> Export<R> {
     /// Replays every entry, shows `progress` each one, and holds the whole against the signed checkpoint.
     pub fn audit(&self, mut progress: impl FnMut(&Entry)) -> Result<Audit, Error> {
         let mut audit = Audit::after(Ledger::default());
-        walk(self, 0..self.size(), |index, stored| {
-            let entry = Entry::read(index, stored)?;
-            progress(&entry);
-            audit.check(&entry, self)
+        walk_ahead(self, 0..self.size(), |entry| {
+            progress(entry);
+            audit.check(entry, self)
         })?;
         audit
             .ledger
@@ -133,7 +132,7 @@ impl<R: Read + Seek> Archive for Export<R> {
         };
         let offsets = &offsets[..offsets.partition_point(|&end| end - start <= PAGE as u64).max(2)];
         let mut page = vec![0; (offsets[offsets.len() - 1] - start) as usize];
-        let mut file = self.file.borrow_mut();
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(*start))?;
         file.read_exact(&mut page)?;
         let page = Bytes::from(page);

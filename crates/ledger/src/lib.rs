@@ -20,7 +20,7 @@ mod state;
 mod survey;
 pub mod why;
 
-pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, block_around, ledger_at, walk};
+pub use archive::{Archive, Cache, CacheKind, Hashes, Recall, block_around, ledger_at, walk, walk_ahead};
 pub use audit::{Audit, Findings};
 pub use compose::Draft;
 pub use entry::{CampaignId, Entry, FORMAT};

@@ -22,6 +22,7 @@ use crate::{Append, Error, Options, Receipt, Record, StreamId};
 /// that its key had earlier, but it is never garbled and never comes from another history.
 pub struct Store {
     pub(crate) core: Arc<Core>,
+    threads: bool,
     /// `None` once closed.
     open: Mutex<Option<Open>>,
 }
@@ -45,7 +46,7 @@ impl Store {
     pub(crate) fn open_in(folder: Folder, options: Options) -> Result<Self, Error> {
         let threads = options.threads;
         let core = Arc::new(Core::open(&folder, options)?);
-        let store = Self { core, open: Mutex::new(Some(Open { folder, threads: Vec::new() })) };
+        let store = Self { core, threads, open: Mutex::new(Some(Open { folder, threads: Vec::new() })) };
         if threads {
             store.start_threads()?;
         }
@@ -66,6 +67,16 @@ impl Store {
     pub fn append(&self, append: Append) -> Receipt {
         let queued = self.core.queue.lock().push(append);
         self.core.wake_writer.notify_one();
+        queued.unwrap_or_else(|error| Receipt::settled(Err(error)))
+    }
+
+    /// [`Store::append`], for a caller who expects no other append to share its sync. On a quick disk it commits the
+    /// batch itself, which spares it two changes of thread.
+    pub fn append_alone(&self, append: Append) -> Receipt {
+        let queued = self.core.queue.lock().push(append);
+        if !(self.threads && self.core.commit_if_quick()) {
+            self.core.wake_writer.notify_one();
+        }
         queued.unwrap_or_else(|error| Receipt::settled(Err(error)))
     }
 

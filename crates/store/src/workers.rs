@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
@@ -19,7 +19,19 @@ use crate::shelf::{Filler, Mark, Shelf, Sled, cache_key};
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(600);
 
-/// What callers and workers share. No lock that an append takes is ever held across I/O.
+/// Up to this long, a sync costs little more than handing it to another thread and back.
+const QUICK_SYNC: Duration = Duration::from_millis(1);
+/// After a batch of this many, more are on their way.
+const CROWD: usize = 4;
+
+/// How the last batch went.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pace {
+    appends: usize,
+    took: Duration,
+}
+
+/// What callers and workers share. No lock that an append waits for is ever held across I/O.
 pub(crate) struct Core {
     pub journal: Journal,
     pub shelf: Shelf,
@@ -27,6 +39,7 @@ pub(crate) struct Core {
     pub memory: Mutex<Memory>,
     pub filler: Mutex<Filler>,
     writer: Mutex<Writer>,
+    pace: Mutex<Pace>,
     gather_bytes: u64,
     pub wake_writer: Condvar,
     wake_filler: Condvar,
@@ -55,6 +68,7 @@ impl Core {
             memory: Mutex::new(memory),
             filler: Mutex::new(Filler::new(mark, 4 * gather_bytes)),
             writer: Mutex::new(writer),
+            pace: Mutex::default(),
             gather_bytes,
             wake_writer: Condvar::new(),
             wake_filler: Condvar::new(),
@@ -63,9 +77,21 @@ impl Core {
 
     /// Commits all that is queued as one batch. Says whether there was anything.
     pub fn commit(&self) -> bool {
-        let mut writer = self.writer.lock();
+        self.commit_by(&mut self.writer.lock())
+    }
+
+    /// [`Core::commit`] on the caller's thread, unless the writer is at work or the disk is slow.
+    pub fn commit_if_quick(&self) -> bool {
+        let is_quick = self.pace.lock().took < QUICK_SYNC;
+        is_quick && self.writer.try_lock().is_some_and(|mut writer| self.commit_by(&mut writer))
+    }
+
+    fn commit_by(&self, writer: &mut Writer) -> bool {
         let Some(batch) = self.queue.lock().take() else { return false };
-        match writer.commit(&self.journal, &batch.appends) {
+        let start = Instant::now();
+        let committed = writer.commit(&self.journal, &batch.appends);
+        *self.pace.lock() = Pace { appends: batch.appends.len(), took: start.elapsed() };
+        match committed {
             Ok((header, body)) => {
                 let mut memory = self.memory.lock();
                 memory.admit(Frame { header, body: &body }, Some(&body)).expect("the queue keeps streams in order");
@@ -132,6 +158,11 @@ impl Core {
             self.wake_writer.wait_while(&mut self.queue.lock(), |queue| queue.is_empty() && !queue.closed);
             if !self.commit() && self.queue.lock().closed {
                 return;
+            }
+            // A sync costs the processor as much as several appends do. Under load, a short pause makes for fewer.
+            let pace = *self.pace.lock();
+            if pace.appends >= CROWD {
+                thread::sleep(pace.took.min(QUICK_SYNC / 2));
             }
         }
     }
