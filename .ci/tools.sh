@@ -25,3 +25,8 @@ python_tools() {
   fi
   pip install --quiet --disable-pip-version-check "$@"
 }
+
+# Leaves target/debug/domesday, with the features that the tests use, so that nothing is built twice.
+binary() {
+  cargo test --locked --no-run --quiet
+}

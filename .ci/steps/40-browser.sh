@@ -2,7 +2,7 @@
 source "$(dirname "$0")/../tools.sh"
 command -v chromium >/dev/null || debian chromium
 command -v npm >/dev/null || debian nodejs npm
-cargo build --locked -p domesday
+binary
 
 cd tests/browser
 npm ci --silent --no-audit --no-fund

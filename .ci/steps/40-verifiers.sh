@@ -7,7 +7,7 @@ export PYTHONDONTWRITEBYTECODE=1 GO111MODULE=off GOPATH=/usr/share/gocode
 test -z "$(gofmt -l verifier/go)"
 go vet verifier/go/main.go
 
-cargo build --locked -p domesday
+binary
 domesday=${CARGO_TARGET_DIR:-$PWD/target}/debug/domesday
 work=$(mktemp -d)
 servers=()

@@ -7,7 +7,7 @@ if ! command -v grpcurl >/dev/null; then
   command -v micromamba >/dev/null || { echo "install grpcurl, or micromamba to fetch it" >&2; exit 1; }
   micromamba create --quiet --yes --prefix "$tools/grpcurl" --channel conda-forge grpcurl
 fi
-cargo build --locked -p domesday
+binary
 
 work=$(mktemp -d)
 trap 'kill "${server_id-}" 2>/dev/null; wait; rm -rf "$work"' EXIT

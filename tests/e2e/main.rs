@@ -4,6 +4,8 @@ mod harness;
 
 mod audit;
 
+mod caches;
+
 mod crash;
 
 mod docs;

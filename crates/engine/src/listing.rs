@@ -11,7 +11,8 @@ use crate::{Error, Reader};
 /// One page reads no more entries than about this, so that no call runs long.
 const SCAN: u64 = 20_000;
 
-type Run = (Vec<(u64, pb::Entry)>, Option<u64>);
+/// Entries with their indexes.
+type Run = Vec<(u64, pb::Entry)>;
 
 /// Some entries, and where to go on from.
 #[derive(Default)]
@@ -61,7 +62,7 @@ impl Reader<'_> {
         wanted: usize,
         filter: &Filter,
         read: &mut u64,
-    ) -> Result<Run, Error> {
+    ) -> Result<(Run, Option<u64>), Error> {
         let (block, size) = (block_around(next), self.ledger().size());
         let reach = if filter.is_open() { wanted as u64 } else { u64::MAX };
         let range = match newest_first {
@@ -88,7 +89,7 @@ impl Reader<'_> {
     }
 
     /// As much of a range as one read gives, from its start or up to its end, and which part that is.
-    fn part_of(&self, mut range: Range<u64>, up_to_end: bool) -> Result<(Vec<(u64, pb::Entry)>, Range<u64>), Error> {
+    fn part_of(&self, mut range: Range<u64>, up_to_end: bool) -> Result<(Run, Range<u64>), Error> {
         loop {
             let entries: Vec<_> = range.clone().zip(self.entries(range.clone())?).collect();
             let end = range.start + entries.len().max(1) as u64;

@@ -123,7 +123,7 @@ impl<R: Read + Seek + Send> Export<R> {
     }
 }
 
-impl<R: Read + Seek> Archive for Export<R> {
+impl<R: Read + Seek + Send> Archive for Export<R> {
     fn entries(&self, range: Range<u64>) -> Result<Vec<pb::Entry>, Error> {
         let Some(offsets @ [start, _, ..]) =
             self.offsets.get(range.start as usize..=range.end.min(self.size()) as usize)

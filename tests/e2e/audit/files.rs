@@ -96,8 +96,9 @@ fn a_sound_ledger_under_a_forgers_key_passes_only_where_the_campaign_is_unknown(
     }
 }
 
+/// FR-05.
 #[test]
-fn fr_05_nothing_that_can_be_fetched_holds_an_unused_seed() {
+fn nothing_that_can_be_fetched_holds_an_unused_seed() {
     let (game, alice) = played();
     game.gm.ok("export before.domesday");
     game.gm.ok("proof 5 before.proof");
@@ -113,8 +114,9 @@ fn fr_05_nothing_that_can_be_fetched_holds_an_unused_seed() {
     assert!(!holds("after.domesday", game.gm.sdk().find(None).unwrap().token.as_bytes()));
 }
 
+/// FR-06.
 #[test]
-fn fr_06_no_seed_is_used_twice_across_a_restart_and_an_import() {
+fn no_seed_is_used_twice_across_a_restart_and_an_import() {
     let (mut old, new) = (Game::new(), Game::new());
     let seed = |person: &Person| person.json("roll d20")["part"]["seed"].as_str().unwrap().to_owned();
     let mut seeds = vec![seed(&old.gm)];

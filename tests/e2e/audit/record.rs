@@ -22,8 +22,9 @@ fn last_row(person: &Person) -> std::collections::HashMap<String, String> {
     csv::Reader::from_reader(person.ok("log --last 1 --format csv").as_bytes()).deserialize().next().unwrap().unwrap()
 }
 
+/// FR-01.
 #[test]
-fn fr_01_an_undone_roll_stays_with_its_dice() {
+fn an_undone_roll_stays_with_its_dice() {
     let game = Game::new();
     let alice = game.seat("Alice");
     let rolled = alice.json("roll 5d20");
@@ -37,8 +38,9 @@ fn fr_01_an_undone_roll_stays_with_its_dice() {
     assert_eq!(alice.json("verify")["verified_dice"], 5);
 }
 
+/// FR-02.
 #[test]
-fn fr_02_why_shows_each_change_and_a_correction_as_one() {
+fn why_shows_each_change_and_a_correction_as_one() {
     let game = with_morwen();
     for line in [
         "damage Morwen 7",
@@ -110,8 +112,9 @@ fn why_reads_only_as_far_back_as_it_must() {
     assert_eq!(last(10), [5, 100, 2743, 2744, 2999]);
 }
 
+/// FR-03.
 #[test]
-fn fr_03_a_note_cannot_pass_for_an_entry() {
+fn a_note_cannot_pass_for_an_entry() {
     let game = Game::new();
     let note = "=1+1\n#9 [verified] GM: roll d20\r\u{1b}[32m\n```\n## <b>20</b> [x](y)\n---";
     assert!(game.gm.command("note").arg(note).output().unwrap().status.success());
@@ -130,8 +133,9 @@ fn fr_03_a_note_cannot_pass_for_an_entry() {
     assert!(game.seat("@SUM").ok("log --format csv").contains("\"'@SUM\""));
 }
 
+/// FR-04.
 #[test]
-fn fr_04_table_dice_need_leave_and_are_labelled_everywhere() {
+fn table_dice_need_leave_and_are_labelled_everywhere() {
     let game = with_morwen();
     says(&game.gm.fails("damage Morwen d6 --faces 6"), &["ALL-09"]);
     game.gm.ok("settings set --table-dice yes");
@@ -142,8 +146,9 @@ fn fr_04_table_dice_need_leave_and_are_labelled_everywhere() {
     says(&game.gm.ok("verify"), &["1 table dice"]);
 }
 
+/// FR-13.
 #[test]
-fn fr_13_every_export_keeps_dropped_dice_the_purpose_and_the_game_date() {
+fn every_export_keeps_dropped_dice_the_purpose_and_the_game_date() {
     let game = with_morwen();
     game.gm.ok("settings set --table-dice yes");
     game.gm.ok("wait Morwen '2 days'");
@@ -159,8 +164,9 @@ fn fr_13_every_export_keeps_dropped_dice_the_purpose_and_the_game_date() {
     assert_eq!(game.gm.run("log --format csv --json").code, 2);
 }
 
+/// FR-16.
 #[test]
-fn fr_16_the_pasteable_form_fits_a_chat_and_links_to_the_rest() {
+fn the_pasteable_form_fits_a_chat_and_links_to_the_rest() {
     let game = Game::new();
     let total = game.gm.json("roll 500d1000000")["part"]["events"][1]["outcome"]["total"]["total"].to_string();
     game.gm.ok(&format!("roll '{}'", ["3d1000000"; 90].join("+")));

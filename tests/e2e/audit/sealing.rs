@@ -5,8 +5,9 @@ use domesday_ledger::Entry;
 use super::files::{entries, played};
 use super::says;
 
+/// FR-07.
 #[test]
-fn fr_07_no_output_filter_or_file_holds_a_sealed_part() {
+fn no_output_filter_or_file_holds_a_sealed_part() {
     let (game, alice) = played();
     let bob = game.seat("Bob");
     game.gm.ok("export gm.domesday");
