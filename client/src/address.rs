@@ -50,8 +50,7 @@ impl Address {
     fn endpoint_with(&self, pinned: Option<Pinned>) -> Result<Endpoint, Error> {
         let url = &self.url;
         let malformed = || Error::local(format!("\"{url}\" is not an address"), "write it as https://host:port");
-        let endpoint = Endpoint::from_shared(url.clone())
-            .map_err(|_| malformed())?
+        let endpoint = Endpoint::from(url.parse::<Uri>().map_err(|_| malformed())?)
             .connect_timeout(CONNECTING)
             .http2_keep_alive_interval(Duration::from_secs(15))
             .keep_alive_timeout(Duration::from_secs(10));

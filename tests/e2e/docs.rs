@@ -48,5 +48,7 @@ fn run_page(path: &Path) -> usize {
 fn every_command_in_the_manual_works() {
     let pages = ["", "docs", "docs/rules"].into_iter().flat_map(|folder| root().join(folder).read_dir().unwrap());
     let pages = pages.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    // The API's page needs Python and grpcurl, so `.ci/steps/50-api.sh` runs it.
+    let pages = pages.filter(|path| !path.ends_with("api.md"));
     assert!(pages.map(|page| run_page(&page)).sum::<usize>() > 100);
 }

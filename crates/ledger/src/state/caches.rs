@@ -84,14 +84,13 @@ pub(crate) fn sheet_near(
         let Skimmed { campaign, base } = Skimmed::decode(cache.value).ok()?;
         Some((cache.size, base, campaign?.characters.into_iter().nth((id.0 as usize).checked_sub(1)?)))
     };
-    let whole = |size| archive.cached(CacheKind::Snapshot, size).and_then(skim);
-    let found = match archive.cached(CacheKind::PartialSnapshot, size).and_then(skim) {
-        Some((at, base, Some(sheet))) if sheet.is_empty() => {
-            whole(base).filter(|(own, ..)| *own == base).map(|(.., sheet)| (at, sheet))
-        }
-        partial => partial.or_else(|| whole(size)).map(|(at, _, sheet)| (at, sheet)),
+    let latest = |kind| archive.cached(kind, size).and_then(skim);
+    let Some((whole_at, _, in_whole)) = latest(CacheKind::Snapshot) else { return (0, None) };
+    let (at, sheet) = match latest(CacheKind::PartialSnapshot).filter(|&(_, base, _)| base == whole_at) {
+        Some((at, _, in_partial)) => (at, in_partial.filter(|sheet| !sheet.is_empty()).or(in_whole)),
+        None => (whole_at, in_whole),
     };
-    found.map_or((0, None), |(at, sheet)| (at, sheet.and_then(|sheet| pb::Character::decode(sheet).ok())))
+    (at, sheet.and_then(|sheet| pb::Character::decode(sheet).ok()))
 }
 
 impl Due {
