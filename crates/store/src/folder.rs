@@ -2,7 +2,6 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
-#[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -174,21 +173,14 @@ fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Error> {
 }
 
 fn open_private(path: &Path) -> Result<File, Error> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    options.mode(0o600);
-    options.read(true).write(true).create(true).truncate(false).open(path).at(path)
+    OpenOptions::new().mode(0o600).read(true).write(true).create(true).truncate(false).open(path).at(path)
 }
 
 fn create_private(path: &Path) -> io::Result<()> {
     let missing = path.ancestors().take_while(|folder| !folder.exists()).count();
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    builder.mode(0o700);
-    builder.recursive(true).create(path)?;
+    DirBuilder::new().mode(0o700).recursive(true).create(path)?;
     // A new folder survives a power cut only once its parent is synced.
     path.ancestors().skip(1).take(missing).try_for_each(sync_folder)?;
-    #[cfg(unix)]
     match fs::metadata(path)?.permissions().mode() & 0o777 {
         0o700 => {}
         mode if mode & 0o200 == 0 => return Err(ErrorKind::PermissionDenied.into()),
@@ -198,6 +190,5 @@ fn create_private(path: &Path) -> io::Result<()> {
 }
 
 fn sync_folder(path: &Path) -> io::Result<()> {
-    // Windows cannot open a folder as a file.
-    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+    File::open(path)?.sync_all()
 }

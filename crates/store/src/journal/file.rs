@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 
 /// The journal's file. A [`File`] is one; a benchmark slows it down and a simulator breaks it.
 pub trait JournalFile: Send + Sync {
@@ -18,26 +19,12 @@ pub trait JournalFile: Send + Sync {
 }
 
 impl JournalFile for File {
-    #[cfg(unix)]
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        std::os::unix::fs::FileExt::read_exact_at(self, buffer, offset)
+        self.read_exact_at(buffer, offset)
     }
 
-    #[cfg(unix)]
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
-        std::os::unix::fs::FileExt::write_all_at(self, bytes, offset)
-    }
-
-    #[cfg(windows)]
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        let read = std::os::windows::fs::FileExt::seek_read(self, buffer, offset)?;
-        if read == buffer.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
-    }
-
-    #[cfg(windows)]
-    fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
-        let written = std::os::windows::fs::FileExt::seek_write(self, bytes, offset)?;
-        if written == bytes.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
+        self.write_all_at(bytes, offset)
     }
 
     fn sync(&self) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The data folder and its secrets.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use domesday_store::Error;
 use tempfile::tempdir;
@@ -34,11 +35,8 @@ fn a_secret_is_made_once_and_cannot_name_another_file() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn the_folder_is_private_and_must_be_writable() {
-    use std::os::unix::fs::PermissionsExt;
-
     let dir = tempdir().unwrap();
     let mode = |name| fs::metadata(dir.path().join(name)).unwrap().permissions().mode() & 0o777;
     fs::set_permissions(dir.path(), fs::Permissions::from_mode(0o555)).unwrap();
