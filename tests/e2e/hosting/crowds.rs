@@ -124,6 +124,31 @@ async fn a_watcher_that_never_reads_holds_up_nobody_and_has_little_queued_for_it
     assert!(bytes > 11 << 20 && queued < 4 << 20, "{queued} of {bytes} bytes");
 }
 
+/// The server has this one thread. Odds that kept it, or the campaign's lock, would let only the first few rolls by.
+#[tokio::test]
+async fn commands_overtake_slow_odds() {
+    const ROLLS: usize = 10;
+    let local = Local::new().await;
+    let gm = local.campaign("Marsh").await;
+    let (asker, roller) = (Stock::of(&local.seat(&gm, "Alice", Role::Player).await), Stock::of(&gm));
+    asker.play("roll d6").await.unwrap();
+    let question = pb::GetOddsRequest { command: Some(command("roll 'd1000000 * d1000000 / 500000000001'")) };
+    // A disk that stalls can lose the rolls a race, so they get several.
+    for _ in 0..10 {
+        let (mut ledger, question) = (asker.ledger.clone(), asker.signed(question.clone()));
+        let odds = tokio::spawn(async move { ledger.get_odds(question).await });
+        for _ in 0..ROLLS {
+            roller.play("roll d6").await.unwrap();
+        }
+        let overtaken = !odds.is_finished();
+        assert!(odds.await.unwrap().unwrap().into_inner().odds[0].samples > 0);
+        if overtaken {
+            return;
+        }
+    }
+    panic!("the odds were always answered before the rolls that followed them");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_flood_is_refused_and_another_campaign_plays_on() {
     let local = Local::with(|config| config.rate = 30.try_into().ok()).await;
