@@ -12,7 +12,9 @@ use domesday_schema::pb;
 use libfuzzer_sys::fuzz_target;
 use prost::Message;
 
-fuzz_target!(|file: &[u8]| {
+// libFuzzer's hook stops at any panic, even one that the ledger contains when rules meet a forged sheet. Without the
+// hook it stops at those that get out.
+fuzz_target!(init: drop(std::panic::take_hook()), |file: &[u8]| {
     let _ = Export::open(Cursor::new(file)).and_then(|export| export.audit(|_| {}));
     let _ = Receipt::check(file.to_vec().into());
     let _ = audit_as_signed(file);
@@ -40,7 +42,8 @@ fn audit_as_signed(file: &[u8]) -> Option<()> {
     loop {
         let pb::Entry { header, open, sealed } = Message::decode(record()?).ok()?;
         let sealed = (!sealed.is_empty()).then(|| pb::Part::decode(sealed)).transpose().ok()?;
-        let entry = Entry::assemble(Message::decode(header).ok()?, Message::decode(open).ok()?, sealed);
+        let signed = Entry::assemble(Message::decode(header).ok()?, Message::decode(open).ok()?, sealed);
+        let entry = Entry::read(audit.ledger.size(), signed.stored).ok()?;
         audit.check(&entry, &forged).ok()?;
         let campaign = audit.ledger.campaign();
         account::view(&entry, campaign);
