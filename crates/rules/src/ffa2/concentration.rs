@@ -54,7 +54,7 @@ fn let_go(turn: &mut Turn<'_>, rule: Rule, spell: &pb::Maintained) {
 
 fn require_maintained(rule: Rule, caster: &Character) -> Result<(), Refusal> {
     let (name, any) = (&caster.name, scores::maintained(caster) > 0);
-    ensure!(any, rule, "{name} maintains no spell", "`cast` takes a distraction for the spell being cast");
+    ensure!(any, rule, "{name} maintains no spell", "a spell is maintained once cast with --duration Concentration");
     Ok(())
 }
 

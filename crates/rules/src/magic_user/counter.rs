@@ -29,7 +29,7 @@ pub(super) fn counter<'a>(command: &'a mu::Counter, scene: &Scene<'a>) -> Decisi
         (None, Some(dos)) => Target::Open(dos),
         _ => {
             let hint = "give the cast's entry, or --dos for a caster who is not in the ledger";
-            return Err(Refusal::invalid("MU-14", "a counter answers just one spell", hint));
+            return Err(Refusal::invalid("MU-14", "a counter needs one spell to answer", hint));
         }
     };
     Ok(Plan::on(caster.character, move |turn| {
