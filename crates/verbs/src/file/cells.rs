@@ -34,7 +34,8 @@ impl Grid {
         };
         let mut rows: Vec<_> = reader.into_records().flatten().map(cells).collect();
         let open_quote = rows.pop().filter(|last| last.first() != END).map(|last| last.line);
-        rows.retain(|row| !row.filled.is_empty());
+        // A row of dashes, as under a Markdown table's header, is as good as an empty one.
+        rows.retain(|row| row.filled.iter().any(|(_, cell)| !cell.trim_matches(['-', ':']).is_empty()));
         Self { rows, open_quote }
     }
 

@@ -1,6 +1,7 @@
 //! A command's fields from a file: TOML, or CSV as a spreadsheet saves it.
 
 mod cells;
+mod list;
 mod pairs;
 mod table;
 
@@ -12,10 +13,13 @@ use crate::{Given, Inputs, Misuse};
 /// Reads the text of the file called `name`. Its keys are the command's flags.
 ///
 /// A name that ends in `.csv`, `.tsv` or `.txt` is a spreadsheet's: a table's rows, or else keys and values.
+/// One that ends in `.toml.txt`, as Notepad saves it, is TOML.
 pub fn read_file(name: &str, text: &str) -> Result<Inputs, Misuse> {
-    // Accents as a keyboard types them, or a name from the file could not be typed again.
+    // Accents and spaces as a keyboard types them, or a name from the file could not be typed again.
     let text = text.trim_start_matches('\u{feff}').nfc().collect::<String>().replace("\r\n", "\n").replace('\r', "\n");
-    let from_spreadsheet = [".csv", ".tsv", ".txt"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+    let text = text.replace('\u{a0}', " ");
+    let ends = |ending: &str| name.to_lowercase().ends_with(ending);
+    let from_spreadsheet = [".csv", ".tsv", ".txt"].into_iter().any(ends) && !ends(".toml.txt");
     let read = if from_spreadsheet { read_csv(&text) } else { read_toml(&text) };
     let read = read.and_then(|inputs| match inputs[..] {
         [] => Err(Misuse::new("it holds no values", "give a table's rows, or a key and a value on each line")),
@@ -28,15 +32,24 @@ pub fn read_file(name: &str, text: &str) -> Result<Inputs, Misuse> {
 fn read_csv(text: &str) -> Result<Inputs, Misuse> {
     let fit = |grid: &cells::Grid| (table::has_header(grid), grid.keyed_rows());
     let grid = cells::SEPARATORS.iter().rev().map(|&separator| cells::Grid::read(text, separator)).max_by_key(fit);
-    let grid = grid.expect("there are separators to try").closed()?;
-    let may_be_table = table::has_header(&grid) || !pairs::has_header(&grid);
+    let grid = grid.expect("there are separators to try");
+    let headed = table::has_header(&grid);
+    if let Some(rows) = list::read(text).filter(|_| !headed) {
+        return Ok(rows);
+    }
+    let grid = grid.closed()?;
+    if let Some(inputs) = pairs::read_across(&grid).filter(|_| !headed) {
+        return inputs;
+    }
+    let may_be_table = headed || !pairs::has_header(&grid);
     may_be_table.then(|| table::read(&grid)).flatten().unwrap_or_else(|| pairs::read(&grid))
 }
 
 fn read_toml(text: &str) -> Result<Inputs, Misuse> {
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
-        Misuse::new(format!("line {line}: {}", error.message()), "write each line as key = value, with text in quotes")
+        let hint = "write each line as key = 3, key = true or key = \"text\", with straight quotes";
+        Misuse::new(format!("line {line}: {}", error.message()), hint)
     })?;
     Ok(inputs(table))
 }
