@@ -85,11 +85,48 @@ fn a_choice_waits_for_its_answer() {
     game.gm.ok("settings set --table-dice yes");
     alice.ok("give Morwen Candle");
     // A double 3 on the Magic Dice, and a 1 on the Corruption Die.
-    assert!(alice.ok("cast Morwen Grave --dice 2 --faces 3,3,1").contains("must choose"));
+    let asked = alice.ok("cast Morwen Grave --dice 2 --faces 3,3,1");
+    assert!(asked.contains("must choose") && asked.contains("domesday choose \"Morwen\" ANSWER"), "{asked}");
     assert!(alice.fails("rest Morwen").contains("ALL-07"));
     let answer = game.gm.json("choose Morwen --defaults");
     assert_eq!(alice.json(&format!("replay {}", answer["index"]))["verdict"], "matches");
     alice.ok("rest Morwen");
+}
+
+#[test]
+fn the_start_of_a_name_is_not_taken_for_a_stranger() {
+    let (game, alice) = with_morwen();
+    game.gm.ok("settings set --table-dice yes");
+    alice.ok("character create Ash --system magic-user");
+    alice.ok("character create Ysa --system fellhold --spell Sleep");
+    for line in ["cast Ash fire --target mor", "cast Ysa Sleep --nearby mor=5"] {
+        let ran = alice.run(line);
+        assert!(ran.code == 2 && ran.err.contains("write \"Morwen\" in full"), "{ran:?}");
+    }
+    alice.ok("cast Ash fire --target 'the mor' --faces 5,5,5");
+    alice.ok("cast Ash fire --target morwen --faces 6,6,6");
+    assert_eq!(alice.json("sheet Morwen")["character"]["hp"], 494);
+}
+
+#[test]
+fn looking_things_up_takes_few_words() {
+    let (game, alice) = with_morwen();
+    game.gm.ok("character create Odo --system demons");
+    assert_eq!(alice.json("sheet")["character"]["name"], "Morwen");
+    assert!(alice.ok("why mor hp").starts_with("Morwen, Hit points: 500 of 500"));
+    assert!(alice.ok("rule detox").contains("DOL-15"));
+    let help = alice.ok("cast --help theurgy");
+    assert!(help.contains("--victim") && !help.contains("--overchannel"), "{help}");
+}
+
+#[test]
+fn a_long_command_is_cut_short_except_in_its_replay() {
+    let game = Game::new();
+    let items: String = (1..=30).map(|number| format!(" --item Key{number}")).collect();
+    game.gm.ok(&format!("character create Odo --system demons{items}"));
+    let log = game.gm.ok("log -n 1");
+    assert!(log.contains("--item Key1 ") && log.contains(" …\n") && !log.contains("--item Key30"), "{log}");
+    assert!(game.gm.ok("replay 1").contains("--item Key30"));
 }
 
 #[test]

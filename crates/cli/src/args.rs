@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::error::ContextKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use domesday_verbs::line::{self, Detail, Typed};
 
@@ -52,10 +53,10 @@ pub enum Builtin {
     },
     /// Show a character's sheet
     Sheet {
-        /// The character
-        character: String,
+        /// The character (default: each living one of yours)
+        character: Option<String>,
         /// Show it as it was after this entry
-        #[arg(long, value_name = "N")]
+        #[arg(long, value_name = "N", requires = "character")]
         at: Option<u64>,
     },
     /// Show the entries, oldest first
@@ -124,7 +125,7 @@ pub enum Builtin {
     Data(data::Command),
     /// Explain a rule, or list them all
     Rule {
-        /// Its id, such as DOL-15, or the start of several, such as DOL
+        /// Its id, such as DOL-15; the start of several, such as DOL; or a word to look for, such as detox
         id: Option<String>,
     },
     /// Make, list and hand over characters
@@ -194,7 +195,8 @@ pub fn command(detail: Detail) -> clap::Command {
 }
 
 fn with_verbs(detail: Detail, wanted: impl Fn(&domesday_verbs::Verb) -> bool + Copy) -> clap::Command {
-    let weighed = |odds| line::attach(odds, detail, wanted).mut_subcommands(|verb| verb.hide(detail == Detail::Help));
+    let for_help = matches!(detail, Detail::Help(_));
+    let weighed = |odds| line::attach(odds, detail, wanted).mut_subcommands(|verb| verb.hide(for_help));
     line::attach(Line::command().mut_subcommand("odds", weighed), detail, wanted)
 }
 
@@ -203,7 +205,9 @@ pub fn parse(words: impl IntoIterator<Item: Into<OsString>>) -> Result<Invocatio
     // Only the verbs that were typed are built. Help and errors need them all, and can afford a second parse.
     let typed = |verb: &domesday_verbs::Verb| verb.name.split(' ').all(|part| words.iter().any(|word| word == part));
     let quick = with_verbs(Detail::Parsing, typed).try_get_matches_from(&words);
-    let matches = quick.or_else(|_| command(Detail::Help).try_get_matches_from(&words))?;
+    let system = || domesday_verbs::systems().into_iter().find(|system| words.iter().any(|word| word == system));
+    let matches = quick.or_else(|_| command(Detail::Help(system())).try_get_matches_from(&words));
+    let matches = matches.map_err(without_false_tip)?;
     let action = match (Typed::from_matches(&matches), matches.subcommand_matches("odds").and_then(Typed::from_matches))
     {
         (Some(typed), _) => Action::Play(typed),
@@ -211,4 +215,10 @@ pub fn parse(words: impl IntoIterator<Item: Into<OsString>>) -> Result<Invocatio
         _ => Action::Builtin(Builtin::from_arg_matches(&matches)?),
     };
     Ok(Invocation { global: Global::from_arg_matches(&matches)?, action })
+}
+
+/// clap's tip for an unknown flag is to pass it as a value after `--`, which would put it in a name.
+fn without_false_tip(mut error: clap::Error) -> clap::Error {
+    error.remove(ContextKind::Suggested);
+    error
 }

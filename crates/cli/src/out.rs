@@ -19,6 +19,9 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const ODD: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+/// A cell longer than this runs over, and does not widen its column.
+const COLUMN: usize = 40;
+
 /// Buffered output, in colour only where that is wanted: not in a pipe, and not under `NO_COLOR`.
 pub struct Out {
     pub json: bool,
@@ -54,12 +57,11 @@ impl Out {
         let heading = headings.iter().map(|heading| heading.to_uppercase()).collect();
         let cells: Vec<Vec<String>> =
             [heading].into_iter().chain(rows.iter().map(|row| row.iter().map(cell).collect())).collect();
-        let widths: Vec<_> = (0..headings.len())
-            .map(|column| cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
-            .collect();
+        let width =
+            |column: usize| cells.iter().map(|row| row[column].chars().count()).filter(|&own| own <= COLUMN).max();
+        let widths: Vec<_> = (0..headings.len()).map(|column| width(column).unwrap_or(0)).collect();
         for (place, row) in cells.iter().enumerate() {
-            let padded: String =
-                row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:0$}  ", width.min(200))).collect();
+            let padded: String = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
             let style = if place == 0 { FAINT } else { Style::new() };
             self.line(format_args!("{style}{}{style:#}", padded.trim_end()))?;
         }

@@ -127,9 +127,9 @@ impl Verb {
             let others = self.forms.iter().filter(|other| other.flags().iter().any(|flag| flag.answers_to(key)));
             let others: Vec<_> = others.filter_map(|other| other.system.as_deref()).collect();
             if !others.is_empty() {
-                let message =
-                    format!("--{} is for {}, not {}", plain(key), others.join(" and "), system.unwrap_or_default());
-                return Err(Misuse::new(message, format!("`{} --help` shows each system's options", self.name)));
+                let system = system.unwrap_or_default();
+                let message = format!("--{} is not for {system}, only {}", plain(key), others.join(", "));
+                return Err(Misuse::new(message, format!("`{} --help {system}` shows its options", self.name)));
             }
         }
         form.command(positional, inputs)

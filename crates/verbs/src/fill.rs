@@ -42,26 +42,41 @@ impl Form {
         [self.options.name.clone()].into_iter().chain(self.positional().map(word)).collect::<Vec<_>>().join(" ")
     }
 
-    /// Words past the last position go to it, if it is a list or free text.
+    /// Words past the last position go to it, if it is a list, free text or a phrase.
     fn name_positional(&self, flags: &[Flag], words: &[String]) -> Result<Inputs, Misuse> {
         let names: Vec<&str> = self.positional().map(|(name, _)| name).collect();
         let last = flags.iter().find(|flag| names.last() == Some(&flag.name.as_str()));
+        let is_phrase = self.options.phrase && !words.last().is_some_and(|word| is_number(word));
         let mut words = words.to_vec();
         match (words.get(names.len()), last) {
             (None, _) => {}
             (_, Some(last)) if last.field.is_list() => {}
-            (_, Some(last)) if reflect::is_prose(&last.field) => {
-                let prose = words.split_off(names.len() - 1).join(" ");
-                words.push(prose);
+            (_, Some(last)) if is_phrase || reflect::is_prose(&last.field) => {
+                let joined = words.split_off(names.len() - 1).join(" ");
+                words.push(joined);
             }
-            (Some(surplus), _) => {
-                let hint = format!("put quotes around words that belong together; usage: {}", self.usage());
-                return Err(Misuse::new(format!("\"{surplus}\" is one word too many"), hint));
-            }
+            (Some(surplus), _) => return Err(self.too_many(surplus, &words)),
         }
         let names = names.iter().chain(names.last().into_iter().cycle());
         Ok(names.zip(words).map(|(name, word)| ((*name).to_owned(), Given::Text(word))).collect())
     }
+
+    /// A loose number is most often meant for the command's first flag that counts, such as `--dice`.
+    fn too_many(&self, surplus: &str, words: &[String]) -> Misuse {
+        let counts = |flag: &Flag| flag.field.kind() == Kind::Uint32 && !flag.field.is_list();
+        let number = words.iter().rfind(|word| is_number(word));
+        let (surplus, advice) = match number.zip(self.named_flags().into_iter().find(counts)) {
+            Some((number, flag)) => {
+                (number.as_str(), format!("say what the number is, as in --{} {number}", flag.name))
+            }
+            None => (surplus, "put quotes around words that belong together".to_owned()),
+        };
+        Misuse::new(format!("\"{surplus}\" is one word too many"), format!("{advice}; usage: {}", self.usage()))
+    }
+}
+
+fn is_number(word: &str) -> bool {
+    word.parse::<u32>().is_ok()
 }
 
 fn descend<'a>(message: &'a mut DynamicMessage, path: &[FieldDescriptor]) -> &'a mut DynamicMessage {
@@ -87,10 +102,13 @@ fn fill(descriptor: &MessageDescriptor, inputs: Inputs) -> Result<DynamicMessage
     Ok(message)
 }
 
+/// A flag whose help begins with the key is the nearest, so that "Hit points" leads to `hp`.
 fn unknown(key: &str, flags: &[Flag]) -> Misuse {
-    let mut names: Vec<&str> = flags.iter().map(|flag| flag.name.as_str()).collect();
-    names.sort_by_cached_key(|name| strsim::damerau_levenshtein(name, &plain(key)));
-    names.truncate(3);
+    let (mut flags, wanted) = (Vec::from_iter(flags), plain(key));
+    flags.sort_by_cached_key(|flag| {
+        (!plain(flag.about()).starts_with(&wanted), strsim::damerau_levenshtein(&flag.name, &wanted))
+    });
+    let names: Vec<_> = flags.iter().take(3).map(|flag| flag.name.as_str()).collect();
     Misuse::new(format!("there is no field called {key:?}"), format!("the nearest are {}", names.join(", ")))
 }
 
@@ -131,14 +149,17 @@ fn scalar(flag: &Flag, word: &str) -> Result<Value, Misuse> {
 }
 
 /// Reads a message from one piece of text: its first field, then `, key=value` for each other. "Occultism=3" gives
-/// the first two fields. A comma that no key follows is part of the value.
+/// the first two fields. A comma that no key follows is part of the value. Right after the name, any one word before a
+/// `=` is a key, so that a misspelt one is refused and does not become part of the name.
 fn shorthand(message: &MessageDescriptor, text: &str) -> Inputs {
     let flags = Flag::all_of(message);
     let mut fields: Vec<(String, String)> = Vec::new();
     for piece in text.split(',') {
-        let keyed = piece.split_once('=').filter(|(key, _)| flags.iter().any(|flag| flag.answers_to(key)));
+        let after_name = |key: &str| fields.len() == 1 && plain(key).chars().all(char::is_alphabetic);
+        let is_key = |key: &str| after_name(key) || flags.iter().any(|flag| flag.answers_to(key));
+        let keyed = piece.split_once('=').filter(|(key, _)| is_key(key));
         match (keyed, fields.last_mut(), piece.split_once('=').zip(flags.get(1))) {
-            (Some((key, value)), ..) => fields.push((key.to_owned(), value.to_owned())),
+            (Some((key, value)), ..) => fields.push((key.trim().to_owned(), value.to_owned())),
             (None, Some((_, value)), _) => *value = format!("{value},{piece}"),
             (None, None, Some(((first, second), next))) => {
                 fields.extend([(flags[0].name.clone(), first.to_owned()), (next.name.clone(), second.to_owned())]);

@@ -16,8 +16,8 @@ const WORDS: &str = "words";
 pub enum Detail {
     /// Enough to parse.
     Parsing,
-    /// Each system's options apart, for people.
-    Help,
+    /// Each system's options apart, for people: those of this system, or else of all.
+    Help(Option<&'static str>),
     /// Every option in one list, for shell completions.
     Completion,
 }
@@ -36,6 +36,7 @@ pub fn attach(root: Command, detail: Detail, wanted: impl Fn(&Verb) -> bool) -> 
 
 fn command(verb: &'static Verb, name: &'static str, detail: Detail) -> Command {
     let mut command = Command::new(name).arg(Arg::new(WORDS).num_args(0..).allow_negative_numbers(true).hide(true));
+    command = command.infer_long_args(true);
     if verb.takes_system() {
         command = command.arg(Arg::new("system").long("system").help(format!("One of {}", systems().join(", "))));
     }
@@ -44,16 +45,20 @@ fn command(verb: &'static Verb, name: &'static str, detail: Detail) -> Command {
     }
     let mut seen = HashSet::new();
     let flags = verb.forms.iter().flat_map(Form::named_flags).filter(|flag| seen.insert(flag.name.clone()));
-    command = command.args(flags.map(|flag| argument(&flag, detail).hide(detail == Detail::Help)));
+    command = command.args(flags.map(|flag| argument(&flag, detail).hide(matches!(detail, Detail::Help(_)))));
     command = command.args(envelope().iter().map(|flag| argument(flag, detail).help_heading("For any command")));
     if detail == Detail::Parsing {
         return command;
     }
-    let mut usages: Vec<_> = verb.forms.iter().map(|form| format!("domesday {} [OPTIONS]", form.usage())).collect();
+    let own = if let Detail::Help(system @ Some(_)) = detail { verb.form_for(system).ok() } else { None };
+    let forms = own.map_or(&verb.forms[..], std::slice::from_ref);
+    let mut usages: Vec<_> = forms.iter().map(|form| format!("domesday {} [OPTIONS]", form.usage())).collect();
     usages.dedup();
-    let first = verb.forms.iter().find(|form| form.system.is_none()).unwrap_or(&verb.forms[0]);
-    let sections: String = verb.forms.iter().map(|form| section(verb, form)).collect();
-    let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{sections}{{all-args}}");
+    let first = forms.iter().find(|form| form.system.is_none()).unwrap_or(&forms[0]);
+    let sections: String = forms.iter().map(|form| section(verb, form)).collect();
+    let narrower = format!("\n\n`domesday {} --help SYSTEM` shows one system's options.", verb.name);
+    let narrower = if forms.len() > 1 { narrower.as_str() } else { "" };
+    let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{sections}{{all-args}}{narrower}");
     command.about(first.about().trim_end_matches('.')).override_usage(usages.join("\n       ")).help_template(template)
 }
 
@@ -63,7 +68,7 @@ fn section(verb: &Verb, form: &Form) -> String {
     let positional = form.positional().filter_map(|(name, _)| flags.iter().find(|flag| flag.name == name));
     let positional =
         positional.map(|flag| Arg::new(flag.name.clone()).value_name(flag.name.to_uppercase()).help(help(flag)));
-    let named = form.named_flags().into_iter().map(|flag| argument(&flag, Detail::Help));
+    let named = form.named_flags().into_iter().map(|flag| argument(&flag, Detail::Help(None)));
     let template = "{positionals}\n{options}";
     let mut listing =
         Command::new("").term_width(100).disable_help_flag(true).args(positional).args(named).help_template(template);

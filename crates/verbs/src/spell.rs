@@ -3,14 +3,12 @@
 use domesday_schema::{pb, reflect};
 use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 
-use crate::{Flag, envelope, verbs};
+use crate::{Flag, Form, Verb, envelope, verbs};
 
 /// The command as it would be typed after `domesday`. One that only the server writes is just its name.
 pub fn spell_out(command: &pb::Command) -> String {
     let whole = reflect::dynamic(command);
-    let mut forms = verbs().iter().flat_map(|verb| verb.forms.iter().map(move |form| (verb, form)));
-    let Some((verb, form, message)) = forms.find_map(|(verb, form)| Some((verb, form, within(&whole, &form.path)?)))
-    else {
+    let Some((verb, form, message)) = form_of(&whole) else {
         return command.kind.as_ref().map_or("", |kind| kind.name()).replace('_', " ");
     };
     let flags = form.flags();
@@ -37,6 +35,20 @@ pub fn spell_out(command: &pb::Command) -> String {
     } else {
         [name, words, options].concat().join(" ")
     }
+}
+
+/// The names in the command that stand for someone outside the ledger, unless one is a character's whole name.
+pub fn outsiders(command: &pb::Command) -> Vec<String> {
+    let whole = reflect::dynamic(command);
+    let Some((_, form, message)) = form_of(&whole) else { return Vec::new() };
+    let flags = form.flags().into_iter().filter(|flag| form.options.outsiders.contains(&flag.name));
+    let name = |value: String| value.split(',').next().unwrap_or_default().trim().to_owned();
+    flags.flat_map(|flag| values(message, &flag)).map(name).collect()
+}
+
+fn form_of(command: &DynamicMessage) -> Option<(&'static Verb, &'static Form, &DynamicMessage)> {
+    let mut forms = verbs().iter().flat_map(|verb| verb.forms.iter().map(move |form| (verb, form)));
+    forms.find_map(|(verb, form)| Some((verb, form, within(command, &form.path)?)))
 }
 
 fn looks_like_option(word: &str) -> bool {

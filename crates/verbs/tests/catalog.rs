@@ -7,7 +7,7 @@ use domesday_verbs::{envelope, verbs};
 
 #[test]
 fn clap_accepts_every_verb() {
-    for detail in [Detail::Parsing, Detail::Help] {
+    for detail in [Detail::Parsing, Detail::Help(None), Detail::Help(Some("ffa2"))] {
         line::attach(clap::Command::new("domesday"), detail, |_| true).debug_assert();
     }
 }
@@ -24,7 +24,7 @@ fn a_message_has_no_two_flags_of_one_name() {
                 flag.name
             );
         }
-        for (name, _) in form.positional() {
+        for name in form.positional().map(|(name, _)| name).chain(form.options.outsiders.iter().map(String::as_str)) {
             assert!(form.flags().iter().any(|flag| flag.name == name), "{} has no {name}", form.message.full_name());
         }
     }

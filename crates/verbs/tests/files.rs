@@ -1,6 +1,7 @@
 //! ALL-09: tables, settings and characters as a spreadsheet saves them.
 
 use domesday_schema::pb::{self, Row, command::Kind};
+use domesday_verbs::line::Typed;
 use domesday_verbs::{read_file, verb, write_table};
 
 fn command(name: &str, positional: &[&str], text: &str) -> Result<Kind, String> {
@@ -22,6 +23,9 @@ fn row(range: &str, text: &str) -> Row {
 fn a_table_reads_the_same_however_it_was_saved() {
     for text in [
         "range,text\n1-3,\"Bats, many\"\n4,Rain",
+        "| d4 | Result |\n|:--|---|\n| 1-3 | Bats,\u{a0}many |\n| 4 | Rain |",
+        "Weather\n\n1-3. Bats,\n  many\n4) Rain",
+        "1-3 Bats, many\n4: Rain",
         "\u{feff}D20;Result\r\n1-3;Bats, many\r\n4;Rain\r\n",
         "sep=;\nRoll (1d4);Effect\n1-3;Bats, many\n4,0;Rain",
         "Weather, by Ana\t\t\n\n\tROLL\t\tMishap\n\t\t\t\n\t1-3\t\t Bats, many \n\t4\t\tRain\n\tMade in May\n",
@@ -109,4 +113,35 @@ fn a_row_with_no_key_carries_on_a_list() {
     let command = verb("character create").unwrap().command(Some("demons"), &["Morwen".to_owned()], inputs).unwrap();
     let line = domesday_verbs::spell_out(&command);
     assert_eq!(line, "character create Morwen --system demons --item Rope --item \"Torch, count=3\"");
+}
+
+fn character(name: &str, text: &str) -> Result<String, String> {
+    let typed = Typed::named(verb("character create").unwrap(), Vec::new());
+    let command = read_file(name, text).and_then(|inputs| typed.command(None, inputs));
+    command.map(|command| domesday_verbs::spell_out(&command)).map_err(|fault| format!("{fault}; {}", fault.hint))
+}
+
+#[test]
+fn a_character_reads_the_same_however_it_was_saved() {
+    for (name, text) in [
+        ("a.csv", "Name,Will\nSystem,demons\nItems,Rope\n,Salt"),
+        ("a.csv", "My caster;;\nName;System;Items\nWill;demons;Rope\n;;Salt"),
+        ("a.toml.txt", "name =\u{a0}'Will'\nsystem = 'demons'\nitems = ['Rope', 'Salt']"),
+    ] {
+        assert_eq!(character(name, text).unwrap(), "character create Will --system demons --item Rope --item Salt");
+    }
+}
+
+#[test]
+fn a_character_in_doubt_is_refused_with_the_way_out() {
+    for (text, fault) in [
+        ("Name,Odo\nSystem,demons\nSpells,\"Light, Sleep\"", "line 3: \"Light, Sleep\" may be one spell or several"),
+        ("Name,Odo\nSystem,demons\nHit points,8", "the nearest are hp,"),
+        ("Name,System,HP\nOdo,demons,3\nPike,demons,4", "gives name more than once"),
+        ("Name,System,Item\nOdo,demons,Rope, long", "line 2: \"long\" is under no key"),
+    ] {
+        let message = character("a.csv", text).unwrap_err();
+        assert!(message.contains(fault), "{message}");
+    }
+    assert!(character("a.csv", "Name,Odo\nSystem,demons\nItem,\"Rope, long\"").unwrap().ends_with("\"Rope, long\""));
 }

@@ -19,7 +19,7 @@ const PAGE: u32 = 10_000;
 #[derive(Args)]
 pub struct Options {
     /// Only the last N
-    #[arg(long, value_name = "N")]
+    #[arg(long, short = 'n', value_name = "N")]
     last: Option<usize>,
     /// Only those that touched this character
     #[arg(long, value_name = "NAME")]

@@ -24,7 +24,7 @@ pub fn completions(app: &mut App, shell: Shell) -> Done {
 }
 
 pub fn reference(app: &mut App) -> Done {
-    let mut root = args::command(Detail::Help).term_width(100);
+    let mut root = args::command(Detail::Help(None)).term_width(100);
     root.build();
     app.out.line(PREFACE)?;
     for flag in envelope() {

@@ -6,12 +6,13 @@ use domesday_client::{Client, Notice, Outcome};
 use domesday_ledger::{Entry, account};
 use domesday_rules::{Campaign, MAX_COMMAND_BYTES, SystemId};
 use domesday_schema::pb::{self, change};
+use domesday_schema::same_name;
 use domesday_verbs::Inputs;
 use domesday_verbs::line::Typed;
 
 use crate::app::{App, Done};
 use crate::failure::Failure;
-use crate::out::{to_json, warn};
+use crate::out::{plain, to_json, warn};
 use crate::show;
 
 pub async fn run(app: &mut App, typed: &Typed) -> Done {
@@ -44,7 +45,20 @@ pub async fn run(app: &mut App, typed: &Typed) -> Done {
 pub fn command(typed: &Typed, campaign: &Campaign) -> Result<pb::Command, Failure> {
     let character = typed.character().map(|name| campaign.find(name)).transpose()?;
     let from_file = typed.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
-    Ok(typed.command(character.map(|character| SystemId::of(character).name()), from_file)?)
+    let command = typed.command(character.map(|character| SystemId::of(character).name()), from_file)?;
+    domesday_verbs::outsiders(&command).iter().try_for_each(|name| refuse_short_name(name, campaign))?;
+    Ok(command)
+}
+
+/// Elsewhere the start of a name picks a character. Here it would be a stranger, and the character would go untouched.
+fn refuse_short_name(name: &str, campaign: &Campaign) -> Done {
+    match campaign.find(name).map(|character| &character.name) {
+        Ok(whole) if !same_name(whole, name) => Err(Failure::usage(
+            format!("\"{name}\" may be {whole} or someone outside the ledger"),
+            format!("write \"{whole}\" in full, or \"the {name}\" for someone else"),
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn read_file(name: &str) -> Result<Inputs, Failure> {
@@ -94,9 +108,18 @@ async fn show_outcome(app: &mut App, client: &Client, Outcome { entry, link }: &
     }
     let made = entry.events().iter().find(|event| matches!(event.change(), Some(change::Kind::CharacterCreated(_))));
     let Some(made) = made.and_then(|event| campaign.character(event.subject()?)) else {
-        return show::entry(&mut app.out, entry, campaign);
+        return show::entry(&mut app.out, entry, campaign).and_then(|()| prompt(app, entry, campaign));
     };
     let sheet = client.sheet(&made.name, Some(entry.index())).await.unwrap_or_else(|_| account::sheet(made, campaign));
     show::entry_with(&mut app.out, entry, campaign, Some(("sheet", to_json(&sheet))))?;
     if app.out.json { Ok(()) } else { show::sheet(&mut app.out, &sheet) }
+}
+
+/// Says how to answer each choice that the entry leaves waiting.
+fn prompt(app: &mut App, entry: &Entry, campaign: &Campaign) -> Done {
+    let asks = |event: &&pb::Event| !app.out.json && matches!(event.change(), Some(change::Kind::Choice(_)));
+    let asked: Vec<_> = entry.events().iter().filter(asks).filter_map(|event| event.subject()).collect();
+    asked.into_iter().filter_map(|id| campaign.character(id)).try_for_each(|character| {
+        app.out.line(plain(&format!("Answer with `domesday choose {:?} ANSWER`, or --defaults.", character.name)))
+    })
 }

@@ -22,10 +22,14 @@ pub fn rule(app: &mut App, id: &str) -> Done {
             app.out.line(format_args!("{STRONG}{} {}{STRONG:#}\n\n{}", page.id, page.title, page.text))
         };
     }
-    let listed = pages::all().filter(|page| digits.is_empty() && page.id.starts_with(&letters));
-    let rows: Vec<_> = listed.map(|page| vec![json!(page.id), json!(page.title)]).collect();
+    let mut listed: Vec<_> = pages::all().filter(|page| digits.is_empty() && page.id.starts_with(&letters)).collect();
+    if listed.is_empty() && digits.is_empty() {
+        let mentions = |text: &str| text.to_lowercase().contains(&id.to_lowercase());
+        listed.extend(pages::all().filter(|page| mentions(page.title) || mentions(page.text)));
+    }
+    let rows: Vec<_> = listed.iter().map(|page| vec![json!(page.id), json!(page.title)]).collect();
     if rows.is_empty() {
-        return Err(Failure::new(format!("no rule has the id {id}"), "`domesday rule` lists them"));
+        return Err(Failure::new(format!("no rule has the id or the word {id}"), "`domesday rule` lists them"));
     }
     app.out.table(&["id", "title"], &rows)
 }

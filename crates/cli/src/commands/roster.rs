@@ -5,11 +5,26 @@ use domesday_schema::pb;
 use serde_json::{Value, json};
 
 use crate::app::{App, Done};
+use crate::failure::Failure;
 use crate::show;
 
 pub async fn sheet(app: &mut App, character: &str, at: Option<u64>) -> Done {
     let sheet = app.client()?.sheet(character, at).await?;
     show::sheet(&mut app.out, &sheet)
+}
+
+pub async fn own_sheets(app: &mut App) -> Done {
+    let client = app.client()?;
+    let campaign = client.campaign().await?;
+    let is_own = |character: &&pb::Character| character.owner == client.membership().member && character.is_alive();
+    let own: Vec<_> = campaign.characters().filter(is_own).collect();
+    if own.is_empty() {
+        return Err(Failure::new("you play no living character", "name one from `domesday character list`"));
+    }
+    for character in own {
+        show::sheet(&mut app.out, &client.sheet(&character.name, None).await?)?;
+    }
+    Ok(())
 }
 
 pub async fn characters(app: &mut App) -> Done {

@@ -7,6 +7,7 @@ use domesday_ledger::account::{self, Account};
 use domesday_ledger::ledger_at;
 use domesday_ledger::why::{self, Question, Step};
 use domesday_rules::{Campaign, names};
+use domesday_schema::same_name;
 use serde_json::json;
 
 use super::audit::{fresh_or_kept, warn_of_mismatches};
@@ -18,7 +19,7 @@ use crate::show;
 pub struct Options {
     /// The character
     character: String,
-    /// A line of the sheet, such as "Hit points" or Money, or one that has gone from it
+    /// A line of the sheet, such as Money, "Hit points" or its initials, or one that has gone from it
     label: String,
     /// How many of its latest changes to show
     #[arg(long, value_name = "N", default_value = "10")]
@@ -32,6 +33,10 @@ pub async fn run(app: &mut App, Options { character, label, last }: Options) -> 
     let (campaign, character) = (ledger.campaign(), ledger.campaign().find(&character)?);
     let lines = why::lines(campaign, character.id());
     let found = names::find("ALL-01", "line of the sheet", &label, &lines, |line| &line.label);
+    let found = found.or_else(|unknown| {
+        let mut abbreviated = lines.iter().filter(|line| same_name(&initials(&line.label), &label));
+        abbreviated.next().filter(|_| abbreviated.next().is_none()).ok_or(unknown)
+    });
     let label = found.as_ref().map_or(label.trim(), |line| &line.label);
     let question = Question { character: character.id(), label };
     let steps = question.answer(&copy, copy.size(), last.get())?;
@@ -48,6 +53,10 @@ pub async fn run(app: &mut App, Options { character, label, last }: Options) -> 
     steps.iter().try_for_each(|step| show_step(app, step, campaign))
 }
 
+fn initials(label: &str) -> String {
+    label.split(' ').filter_map(|word| word.chars().next()).collect()
+}
+
 fn show_step(app: &mut App, step: &Step, campaign: &Campaign) -> Done {
     let Step { entry, change } = step;
     let reason = step.correction().map(|corrected| &corrected.reason);
@@ -57,7 +66,7 @@ fn show_step(app: &mut App, step: &Step, campaign: &Campaign) -> Done {
             "correction": reason, "entry": to_json(&account::view(entry, campaign)),
         }));
     }
-    let account = Account::of(entry, campaign);
+    let account = show::brief(Account::of(entry, campaign));
     show::heading(&mut app.out, &account)?;
     app.out.line(format_args!("  {}", plain(&change.to_string())))?;
     reason.map_or(Ok(()), |reason| {

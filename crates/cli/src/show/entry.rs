@@ -9,6 +9,9 @@ use serde_json::Value;
 use crate::app::Done;
 use crate::out::{FAINT, GOOD, ODD, Out, STRONG, plain, to_json};
 
+/// The most characters of a command that a heading shows.
+const COMMAND_WIDTH: usize = 160;
+
 pub fn entry(out: &mut Out, entry: &Entry, campaign: &Campaign) -> Done {
     entry_with(out, entry, campaign, None)
 }
@@ -20,10 +23,20 @@ pub fn entry_with(out: &mut Out, entry: &Entry, campaign: &Campaign, extra: Opti
         extra.into_iter().for_each(|(key, value)| object[key] = value);
         return out.object(&object);
     }
-    let account = Account::of(entry, campaign);
+    let account = brief(Account::of(entry, campaign));
     heading(out, &account)?;
     account.main_lines().try_for_each(|line| event(out, line))?;
     prose(out, &account)
+}
+
+/// A character or a table from a file spells out to a screenful, so that is cut short. `replay` shows all of it.
+pub fn brief(mut account: Account<'_>) -> Account<'_> {
+    if let Some(command) = &mut account.command
+        && let Some((end, _)) = command.char_indices().nth(COMMAND_WIDTH)
+    {
+        command.replace_range(command[..end].rfind(" --").unwrap_or(end).., " …");
+    }
+    account
 }
 
 /// The labels come before anything that a user wrote.

@@ -7,7 +7,7 @@ mod paste;
 mod replay;
 
 use domesday_schema::pb;
-pub use entry::{entry, entry_with, heading};
+pub use entry::{brief, entry, entry_with, heading};
 pub use paste::paste;
 pub use replay::replay;
 
