@@ -125,7 +125,7 @@ fn character(name: &str, text: &str) -> Result<String, String> {
 fn a_character_reads_the_same_however_it_was_saved() {
     for (name, text) in [
         ("a.csv", "Name,Will\nSystem,demons\nItems,Rope\n,Salt"),
-        ("a.csv", "My caster;;\nName;System;Items\nWill;demons;Rope\n;;Salt"),
+        ("a.csv", "My caster;;\nName;System;Items;Notes\nWill;demons;Rope;frayed\n;;Salt"),
         ("a.toml.txt", "name =\u{a0}'Will'\nsystem = 'demons'\nitems = ['Rope', 'Salt']"),
     ] {
         assert_eq!(character(name, text).unwrap(), "character create Will --system demons --item Rope --item Salt");

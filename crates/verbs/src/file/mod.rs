@@ -10,6 +10,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Given, Inputs, Misuse};
 
+/// Headings of columns that are their writer's own.
+const PASSED_OVER: [&str; 8] = ["note", "notes", "comment", "comments", "remark", "remarks", "source", "page"];
+
 /// Reads the text of the file called `name`. Its keys are the command's flags.
 ///
 /// A name that ends in `.csv`, `.tsv` or `.txt` is a spreadsheet's: a table's rows, or else keys and values.

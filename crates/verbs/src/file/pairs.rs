@@ -2,6 +2,7 @@
 
 use prost_reflect::Kind;
 
+use super::PASSED_OVER;
 use super::cells::{Cells, Grid};
 use crate::{Flag, Form, Given, Inputs, Misuse, plain, verbs};
 
@@ -41,6 +42,8 @@ pub(super) fn read_across(grid: &Grid) -> Option<Result<Inputs, Misuse>> {
         pair(row, keys.at(*column).ok_or_else(stray)?, value, &flags)
     };
     let cells = rows.iter().flat_map(|row| row.filled.iter().map(move |cell| (row, cell)));
+    let is_note = |column| keys.at(column).is_some_and(|key| PASSED_OVER.contains(&plain(key).as_str()));
+    let cells = cells.filter(|(_, (column, _))| !is_note(*column));
     (keys.filled.iter().filter(|(_, cell)| is_key(cell)).count() > 2).then(|| cells.map(read).collect())
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use domesday_schema::{pb, reflect};
 use prost_reflect::{DynamicMessage, Value};
 
+use super::PASSED_OVER;
 use super::cells::{Cells, Grid, guarded};
 use crate::{Flag, Given, Inputs, Misuse, plain};
 
@@ -18,7 +19,6 @@ const ALIASES: [(&str, &[&str]); 7] = [
     ("attributes", &["attribute"]),
     ("to", &["max", "high"]),
 ];
-const PASSED_OVER: [&str; 8] = ["note", "notes", "comment", "comments", "remark", "remarks", "source", "page"];
 /// What a spreadsheet shows for a date from 2000 to 2099, once its cell is formatted as a number.
 const DATE_SERIALS: std::ops::RangeInclusive<u32> = 36_526..=73_050;
 
