@@ -3,6 +3,7 @@
 import { call, explain, parse, Refused, remark } from "./net.js";
 import { give } from "./seat.js";
 
+const SETTLE_MILLIS = 3000;
 const { base = "", seat } = document.body.dataset;
 
 /**
@@ -55,16 +56,17 @@ export async function preview() {
 export async function send(form, button) {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
-  // A sheet's forms change with the sheet, so it keeps their outcomes apart.
-  const result = document.getElementById("outcome") ?? form.querySelector(".result");
+  const result = resultOf(form);
   const notices = document.getElementById("notices");
+  let warned = false;
   try {
-    await give(base, Number(seat), await filled(form, button), ({ html, checked, warning }) => {
+    const given = await give(base, Number(seat), await filled(form, button), ({ html, checked, warning }) => {
       const entry = parse(html).childNodes;
       if (warning) notices?.append(remark(warning, "fault"), ...entry);
       else result?.replaceChildren(...entry, checked ? remark(checked, "checked") : "");
-      if (warning) notices?.scrollIntoView();
+      warned ||= !!warning;
     });
+    if (!given) repeated(form);
     if (!form.closest("details")) form.dataset.sent = "yes";
     for (const prose of form.querySelectorAll("textarea:not([readonly])")) Object.assign(prose, { value: "" });
   } catch (error) {
@@ -72,6 +74,38 @@ export async function send(form, button) {
     result?.replaceChildren(explain(error));
   } finally {
     form.ariaBusy = null;
-    result?.scrollIntoView({ block: "nearest" });
+    if (warned) notices?.scrollIntoView();
+    else if (result) keepInSight(result);
   }
+}
+
+/**
+ * A sheet's forms change with the sheet, so it keeps their outcomes apart.
+ * @param {Element} form
+ */
+const resultOf = (form) => document.getElementById("outcome") ?? form.querySelector(".result");
+
+/**
+ * Says why a press made no entry.
+ * @param {Element} form
+ */
+export function repeated(form) {
+  const result = resultOf(form);
+  if (result?.querySelector(".repeated")) return;
+  result?.append(remark("Two presses so close together count as one. Press again for another.", "aside repeated"));
+}
+
+/**
+ * New odds and a pending choice come just after an outcome, and would push it off a small screen.
+ * @param {Element} result
+ */
+function keepInSight(result) {
+  const watcher = new ResizeObserver(() => {
+    for (const part of [result, document.querySelector("#pending .choice")]) part?.scrollIntoView({ block: "nearest" });
+  });
+  watcher.observe(document.body);
+  const signal = AbortSignal.timeout(SETTLE_MILLIS);
+  const stop = () => watcher.disconnect();
+  signal.onabort = stop;
+  for (const kind of ["pointerdown", "wheel", "keydown"]) addEventListener(kind, stop, { signal });
 }

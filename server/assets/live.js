@@ -3,7 +3,7 @@
 import { call, latest, parse, Refused } from "./net.js";
 
 const RETRY_MILLIS = 1500;
-const { base, size } = document.body.dataset;
+const { base, size, head } = document.body.dataset;
 const feed = document.getElementById("feed");
 
 /** How the server last rendered each live region, so that one that has not changed is left alone. */
@@ -15,7 +15,8 @@ export const refresh = latest(async () => {
     // The stream keeps a search up to date, so it need not be run again.
     const url = document.querySelector(".ledger") ? location.pathname : location.href;
     const page = parse(await (await call(url)).text());
-    let changed = false;
+    // Any new entry may change which one an undo would take back.
+    let changed = !!document.querySelector("#to-undo[open], .narrow > #undo");
     for (const fresh of page.querySelectorAll("[data-live]")) {
       const region = document.getElementById(fresh.id);
       if (!region || rendered.get(fresh.id) === fresh.innerHTML) continue;
@@ -68,7 +69,7 @@ function swap(region, fresh) {
   }
 }
 
-let next = Number(size);
+let [next, seen] = [Number(size), head];
 /** @type {EventSource | undefined} */
 let source;
 
@@ -76,20 +77,21 @@ let source;
 export function follow() {
   source?.close();
   if (document.hidden) return;
-  const own = new EventSource(`${base}/stream?${feed?.dataset.query ?? ""}&from=${next}`);
+  const own = new EventSource(`${base}/stream?${feed?.dataset.query ?? ""}&from=${next}&head=${seen}`);
   source = own;
   own.addEventListener("reload", () => location.reload());
   own.onmessage = ({ data }) => {
     const news = JSON.parse(data);
     const wasAway = pulse("live");
     if (news.next > next || wasAway) refresh();
-    next = news.next;
+    [next, seen] = [news.next, news.head ?? seen];
     for (const entry of [...parse(news.fresh).children]) {
       entry.classList.add("fresh");
       if (feed?.dataset.query !== undefined) feed.prepend(entry);
     }
     for (const entry of [...parse(news.changed).children]) {
-      feed?.querySelector(`[data-index="${entry.getAttribute("data-index")}"]`)?.replaceWith(entry);
+      const shown = `:is(#feed, .result) [data-index="${entry.getAttribute("data-index")}"]`;
+      for (const old of document.querySelectorAll(shown)) old.replaceWith(entry.cloneNode(true));
     }
   };
   // The browser's own retry would start from the old place, and gives up on a proxy's error.

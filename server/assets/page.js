@@ -1,7 +1,7 @@
 // What each thing that a person does on the page leads to.
 
 import { knock } from "./door.js";
-import { preview, send } from "./forms.js";
+import { preview, repeated, send } from "./forms.js";
 import { follow, older, refresh } from "./live.js";
 import { latest } from "./net.js";
 
@@ -17,15 +17,31 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("click", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  // By a double click's second half, another button may stand under the pointer.
-  if (event.detail > 1 && target.closest("form button")) event.preventDefault();
-  if (target.dataset.copy) {
+  // By a double click's second half, another button or a link may stand under the pointer.
+  if (event.detail > 1 && target.closest("form button, a")) {
+    event.preventDefault();
+    const form = target.closest("[data-verb]:not([aria-busy])");
+    if (form && target.matches("button:not([data-copy])")) repeated(form);
+  } else if (target.matches(".shortcuts > :not([open]) > summary")) {
+    event.preventDefault();
+    unfold(/** @type {HTMLDetailsElement} */ (target.parentElement));
+  } else if (target.dataset.copy) {
     navigator.clipboard.writeText(target.dataset.copy).then(() => target.replaceChildren("Copied"));
   } else if (target instanceof HTMLAnchorElement && target.matches("#older a")) {
     event.preventDefault();
     older(target);
   }
 });
+
+/**
+ * Opens a command, ready for what it lacks. A phone shows its keyboard only if that happens within the tap.
+ * @param {HTMLDetailsElement} shortcut
+ */
+function unfold(shortcut) {
+  shortcut.open = true;
+  shortcut.scrollIntoView({ block: "nearest" });
+  /** @type {HTMLElement | null} */ (shortcut.querySelector("form :invalid"))?.focus();
+}
 
 document.addEventListener("input", (event) => {
   const input = /** @type {HTMLInputElement} */ (event.target);

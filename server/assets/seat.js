@@ -17,7 +17,7 @@ import { readEntry } from "./wire.js";
  */
 
 /** The same form, sent again this soon after its entry, is the same press. */
-const DOUBLE_MILLIS = 700;
+const DOUBLE_MILLIS = 400;
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const settled = (request) =>
@@ -88,6 +88,7 @@ export function advance(base, entry) {
  * @param {number} seat
  * @param {object} filled
  * @param {(shown: Shown) => void} show
+ * @returns {Promise<boolean>} False if this press counts as the one before.
  */
 export async function give(base, seat, filled, show) {
   const [pressed, form, key] = [
@@ -98,11 +99,11 @@ export async function give(base, seat, filled, show) {
   /** @type {(path: string, body?: object) => Promise<Reply & { command: string }>} */
   const ask = async (path, body) => (await call(base + path, body)).json();
 
-  await navigator.locks.request(key, async () => {
+  return navigator.locks.request(key, async () => {
     /** @type {Turn} */
     let turn = (await kept(key)) ?? (await advance(base, readEntry((await ask("/seat")).entry)));
     const { last } = turn;
-    if (last?.form === form && pressed < last.at + DOUBLE_MILLIS && last.at <= Date.now()) return;
+    if (last?.form === form && pressed < last.at + DOUBLE_MILLIS && last.at <= Date.now()) return false;
     const { command } = await ask("/compose", filled);
 
     /** Shows the seat's entries that no reply brought, and tells whether there were any. */
@@ -129,7 +130,8 @@ export async function give(base, seat, filled, show) {
         const [entry, wrong] = await check(base, seat, turn, reply, command);
         await kept(key, { ...(await advance(base, entry)), last: { form, at: Date.now() } });
         const warning = wrong && `Entry ${entry.index} ${wrong}. Tell the table.`;
-        return show({ html: reply.html, checked: vouch(entry), warning });
+        show({ html: reply.html, checked: vouch(entry), warning });
+        return true;
       }
       if (!(await catchUp())) throw await restart(base, seat, turn, await ask("/seat", {}));
     }
@@ -163,9 +165,8 @@ async function check(base, seat, turn, reply, command) {
 /** @param {Entry} entry */
 function vouch({ part, dice }) {
   if (!part.length) return "This entry is blind, so this browser could not check its dice.";
-  return dice.length
-    ? `This browser checked the seed, the command and ${dice.length > 1 ? `all ${dice.length} dice` : "the die"}.`
-    : "";
+  const faces = ["the die", "both dice"][dice.length - 1] ?? `all ${dice.length} dice`;
+  return dice.length ? `This browser checked the seed, the command and ${faces}.` : "";
 }
 
 /**
@@ -181,8 +182,10 @@ async function restart(base, seat, turn, reply) {
     return new Error(`The host refuses the dice that it promised in entry ${turn.latest}. Tell the table.`);
   }
   await advance(base, entry);
+  const lost = turn.counter - entry.counter;
+  const gone = `Your last ${lost > 1 ? `${lost} entries are` : "entry is"} gone from the ledger. Tell the table. `;
   return new Error(
     `The host started this seat's dice afresh in entry ${entry.index}, as it must after a restore. ` +
-      `Your last entry was ${turn.latest}: see that it is still in the ledger, then press again.`,
+      `${lost > 0 ? gone : ""}Press again to give this command.`,
   );
 }

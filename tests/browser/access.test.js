@@ -63,7 +63,7 @@ test("a cast needs only the keyboard", async () => {
   await gm.keyboard.press("ArrowRight");
   await tabTo("#cast button");
   await gm.keyboard.press("Enter");
-  assert.match(await gm.locator("#outcome .command").innerText(), /Cast Morwen "Grave Light" · dice 2/);
+  assert.match(await gm.locator("#outcome .command").innerText(), /Cast Morwen "Grave Light" dice 2/);
 });
 
 test("the first page is under 100 KB, scripts and styles included, however heavy its entries", async () => {

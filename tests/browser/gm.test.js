@@ -92,6 +92,35 @@ test("a refusal names its rule, before the press and after it", async () => {
   await dara.locator(".prose").waitFor();
 });
 
+test("a hint names fields and leads to forms, and a sheet shows what afflicts it", async () => {
+  await dara.goto(`${base}/commands/cast`);
+  await dara.locator("[name=spell]").fill("Mire");
+  await dara.locator("[name=dice]").fill("5");
+  await assert.rejects(press(dara, "Cast"), ({ message }) => /overchannel/i.test(message) && !/--|`/.test(message));
+  await dara.locator(".result").getByRole("link", { name: "Rest" }).click();
+  await dara.getByRole("heading", { name: "Rest: Edda" }).waitFor();
+
+  await dara.goto(`${base}/characters/1`);
+  await give("condition-add?character=1", { condition: "Marsh fever" });
+  await dara.locator(".conditions").getByText("Marsh fever").waitFor();
+});
+
+test("a mistake is undone from its sheet, which first shows what would go", async () => {
+  await gm.goto(`${base}/characters/1`);
+  await gm.locator("#to-damage summary").click();
+  await gm.keyboard.type("12");
+  const slip = await press(gm, "Damage");
+  await gm.locator("#standing dd", { hasText: "8/20" }).waitFor();
+  await gm.locator("#to-undo summary").click();
+  await gm.locator(`#undo .preview [data-index="${slip}"]`).waitFor();
+  await press(gm, "Undo");
+  await gm.locator("#standing dd", { hasText: "20/20" }).waitFor();
+
+  assert.equal(await dara.locator("#undo").count(), 0);
+  await give("settings-set", { "players-undo": "yes" });
+  await dara.locator("#to-undo").waitFor();
+});
+
 test("every command has a form", async () => {
   const forms = new Set();
   for (const query of ["", "?character=1", "?character=2"]) {

@@ -94,6 +94,21 @@ test("the odds follow the number of dice, matches are marked, and a choice is bu
   await alice.locator(".choice").waitFor({ state: "detached" });
 });
 
+test("on a phone, a choice comes into sight under the cast that raised it", async () => {
+  await game.cli("rest", "Oda");
+  await game.cli("charm", "buy", "Oda", "5");
+  await alice.goto(`${game.base}/characters/7`);
+  await alice.locator("#cast [name=dice][value='3']").check();
+  await alice.locator("#cast .options summary").click();
+  await alice.locator("#cast [name=faces]").fill("4,2,4");
+  await press(alice, "Cast");
+  await alice.waitForFunction(() => {
+    const box = document.querySelector(".choice")?.getBoundingClientRect();
+    return box?.top >= 0 && box.bottom <= document.getElementById("tabs").getBoundingClientRect().top;
+  });
+  assert.ok((await alice.locator("#outcome").boundingBox()).y < (await alice.locator(".choice").boundingBox()).y);
+});
+
 test("a sheet follows the game, and its slider goes back to any entry", async () => {
   const [made] = await game.cli("character", "create", "Pim", "--system", "demons", "--hp", "30");
   await bob.goto(`${game.base}/characters/8`);
@@ -112,6 +127,16 @@ test("a sheet follows the game, and its slider goes back to any entry", async ()
   assert.equal(await bob.locator("#actions form").count(), 0, "Pim is the GM's");
 });
 
+test("a counter offers the latest casts", async () => {
+  await game.cli("character", "create", "Rook", "--system", "demons", "--spell", "Salt Ward");
+  const [{ index }] = await game.cli("cast", "Rook", "Salt Ward", "--dice", "1", "--defaults");
+  await game.cli("note", "cast no shadow");
+  await alice.goto(`${game.base}/characters/2`);
+  const latest = alice.locator("#counter-entry option").first();
+  assert.equal(await latest.getAttribute("value"), `${index}`);
+  assert.match(await latest.getAttribute("label"), /Rook "Salt Ward"/);
+});
+
 test("a double click makes one entry, however quick the server", async () => {
   for (const delay of [0, 150]) {
     await readyToRoll(alice, `3d6 + ${delay}`);
@@ -120,6 +145,18 @@ test("a double click makes one entry, however quick the server", async () => {
     await alice.locator("#roll:not([aria-busy]) .checked").waitFor();
     assert.equal(await command(alice, `${game.base}/commands/note`, { text: `after ${delay}` }), size + 1);
   }
+});
+
+test("a press that counts as the one before says so, and the next makes an entry", async () => {
+  const dara = await game.seat("Dara");
+  await readyToRoll(dara, "7d4");
+  await dara.clock.setFixedTime(Date.now());
+  const first = await press(dara, "Roll");
+  await button(dara, "Roll").press("Enter");
+  await dara.getByText("count as one").waitFor();
+  await dara.clock.setFixedTime(Date.now() + 400);
+  assert.equal(await press(dara, "Roll"), first + 1);
+  await dara.close();
 });
 
 test("two tabs make one entry of one command, and two of two", async () => {

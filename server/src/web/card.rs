@@ -6,9 +6,9 @@ use domesday_rules::glance::Omen;
 use domesday_schema::pb;
 use maud::{Markup, html};
 
-use super::layout::capital;
 use super::rules;
 use super::visit::View;
+use super::wording::capital;
 
 /// How much of an entry to show.
 #[derive(Clone, Copy)]
@@ -68,8 +68,8 @@ fn headline(command: Option<&str>, room: Room) -> Markup {
     let Some(command) = command else { return html! { p.command.sealed { "Sealed" } } };
     // A note's text stands below, and leaves an empty word here.
     let command = clipped(&command.replacen("note \"\"", "note", 1), room);
-    let (deed, options) = command.split_at(command.find(" --").unwrap_or(command.len()));
-    html! { p.command { (capital(deed)) @if !options.is_empty() { small { (options.replace(" --", " · ")) } } } }
+    let (deed, options) = command.split_once(" --").unwrap_or((&command, ""));
+    html! { p.command { (capital(deed)) @if !options.is_empty() { " " small { (options.replace(" --", " · ")) } } } }
 }
 
 fn event(line: &Line<'_>, omen: Option<&Omen>, matched: &[u32], room: Room) -> Markup {

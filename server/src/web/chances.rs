@@ -7,8 +7,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::Page;
-use super::layout::{self, Tab, capital, sentence};
+use super::layout::{self, Tab};
 use super::visit::Visit;
+use super::wording::{capital, sentence};
 
 /// The likeliest so many happenings get a bar, and the rest a mention.
 const LISTED: usize = 6;

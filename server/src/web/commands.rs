@@ -9,8 +9,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::form::Blank;
-use super::layout::{self, Tab, label, sentence};
+use super::layout::{self, Tab};
 use super::visit::{View, Visit};
+use super::wording::{label, sentence};
 use super::{Fault, Page};
 
 #[derive(Deserialize)]
@@ -93,7 +94,7 @@ pub(super) async fn page(
     let verb = domesday_verbs::verb(&name.replace('-', " ")).ok_or(Fault::missing("there is no such command"))?;
     visit
         .look(move |view| {
-            let character = subject.character(view)?;
+            let character = subject.character(view)?.or_else(|| only_one(view).filter(|_| is_personal(&verb.forms[0])));
             let system = character.map(|own| SystemId::of(own).name()).or(subject.system.as_deref());
             let content = html! {
                 .narrow {
@@ -104,7 +105,8 @@ pub(super) async fn page(
                         @let form = verb.form_for(system)?;
                         p.lead {
                             @if let Some(own) = SystemId::ALL.iter().find(|own| form.system.as_deref() == Some(own.name())) { (own.title()) ". " }
-                            (sentence(form.about()))
+                            @if verb.takes_system() { "Only the name is needed: what you leave empty gets a plain value." }
+                            @else { (sentence(form.about())) }
                         }
                         (Blank { view, form, character }.whole())
                     }
@@ -115,6 +117,12 @@ pub(super) async fn page(
         .await
 }
 
+/// A player with one living character need not be asked for whom.
+fn only_one<'a>(view: &View<'a>) -> Option<&'a Character> {
+    let mut living = view.campaign.characters().filter(|own| own.is_alive() && view.commands(own));
+    living.next().filter(|_| !view.is_gm() && living.next().is_none())
+}
+
 /// The form depends on the system, so that comes first.
 fn chooser(view: &View<'_>, verb: &Verb) -> Markup {
     html! {
@@ -122,10 +130,7 @@ fn chooser(view: &View<'_>, verb: &Verb) -> Markup {
         ul.index {
             @if verb.takes_system() {
                 @for system in SystemId::ALL {
-                    li {
-                        a href={ "?system=" (system.name()) } { (system.title()) }
-                        @if let Ok(form) = verb.form_for(Some(system.name())) { span { (sentence(form.about())) } }
-                    }
+                    li { a href={ "?system=" (system.name()) } { (system.title()) } }
                 }
             } @else {
                 @for own in view.campaign.characters().filter(|own| view.commands(own)) {

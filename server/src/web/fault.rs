@@ -3,14 +3,15 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use domesday_engine::Error;
+use domesday_ledger::CampaignId;
 use domesday_rules::Refusal;
 use domesday_verbs::Misuse;
 use maud::{Markup, Render, html};
 use tonic::Code;
 use tonic_types::StatusExt;
 
-use super::layout::{self, sentence};
-use super::rules;
+use super::wording::{linked, sentence};
+use super::{layout, rules, visit};
 
 pub(super) struct Fault {
     status: StatusCode,
@@ -19,6 +20,8 @@ pub(super) struct Fault {
     rule: String,
     message: String,
     hint: String,
+    /// Whose pages the hint leads to.
+    campaign: Option<CampaignId>,
 }
 
 impl Fault {
@@ -29,7 +32,12 @@ impl Fault {
             rule: String::new(),
             message: message.to_owned(),
             hint: hint.to_owned(),
+            campaign: None,
         }
+    }
+
+    pub fn within(self, campaign: CampaignId) -> Self {
+        Self { campaign: Some(campaign), ..self }
     }
 
     pub fn missing(message: &str) -> Self {
@@ -64,7 +72,14 @@ impl From<Error> for Fault {
         let (reason, mut details) =
             told.get_details_error_info().map(|info| (info.reason, info.metadata)).unwrap_or_default();
         let mut detail = |key| details.remove(key).unwrap_or_default();
-        Self { status, reason, rule: detail("rule"), message: told.message().to_owned(), hint: detail("hint") }
+        // The API's hints for these speak to a programmer.
+        let hint = match &*reason {
+            "TOO_FAST" => "wait a moment, and press again".to_owned(),
+            "TOO_MANY_CALLS" => "close some of this table's tabs".to_owned(),
+            "INVALID" => String::new(),
+            _ => detail("hint"),
+        };
+        Self { rule: detail("rule"), ..Self::new(status, &reason, told.message(), &hint) }
     }
 }
 
@@ -82,7 +97,8 @@ impl From<domesday_ledger::Error> for Fault {
 
 impl From<Misuse> for Fault {
     fn from(misuse: Misuse) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "MISUSE", &misuse.message, &misuse.hint)
+        let hint = if misuse.hint.starts_with("usage:") { "fill it in" } else { &misuse.hint };
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "MISUSE", &misuse.message, hint)
     }
 }
 
@@ -91,7 +107,7 @@ impl Render for Fault {
         html! {
             .fault data-reason=(self.reason) {
                 p { strong { (sentence(&self.message)) } " " (rules::link(&self.rule)) }
-                @if !self.hint.is_empty() { p { (sentence(&self.hint)) } }
+                @if !self.hint.is_empty() { p { (linked(&self.hint, self.campaign.map(visit::address).as_deref())) } }
             }
         }
     }
@@ -99,7 +115,9 @@ impl Render for Fault {
 
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
-        let page = layout::outside("Not in the book", html! { (self) p { a href="/" { "Your tables" } } });
+        let (back, name) =
+            self.campaign.map_or(("/".to_owned(), "Your tables"), |own| (visit::address(own), "The ledger"));
+        let page = layout::outside("Not in the book", html! { (self) p { a href=(back) { (name) } } });
         (self.status, page).into_response()
     }
 }

@@ -138,9 +138,10 @@ fn party(view: &View<'_>) -> Markup {
 }
 
 fn quick(view: &View<'_>) -> Markup {
+    let verbs = [("roll", true), ("note", true), ("advance", view.is_gm()), ("undo", view.undoes())];
     html! {
         .shortcuts {
-            @for verb in ["roll", "note"].into_iter().chain(["advance", "undo"].into_iter().filter(|_| view.is_gm())) {
+            @for (verb, _) in verbs.into_iter().filter(|&(_, offered)| offered) {
                 @if let Some(blank) = Blank::of(view, verb, None) { (blank.shortcut(&[], false)) }
             }
         }

@@ -7,13 +7,12 @@ use domesday_verbs::{Flag, Form, envelope, verb};
 use maud::{Markup, html};
 use prost_reflect::Kind;
 
-use super::layout::{label, sentence};
+use super::suggest;
 use super::visit::View;
+use super::wording::{label, sentence};
 
 /// Up to this many values are buttons; more are a list.
 const CHIPS: usize = 9;
-/// A field suggests no more names than this. Any other can still be typed.
-const SUGGESTED: usize = 100;
 
 /// Flags to put up front, each with the values to pick from.
 type Asks = [(&'static str, Vec<String>)];
@@ -110,10 +109,11 @@ impl<'a> Blank<'a> {
         self.form.positional().any(|(name, _)| name == flag.name)
     }
 
-    /// Its own flags, the positional ones first.
+    /// Its own flags, the positional ones first. A new character's spells come next, ahead of its many scores.
     fn flags(&self) -> Vec<Flag> {
         let mut flags = self.form.flags();
         flags.retain(|flag| flag.name != "character" || self.character.is_none());
+        flags.sort_by_key(|flag| !(self.name() == "character create" && flag.name == "spell"));
         flags.sort_by_key(|flag| self.form.positional().position(|(name, _)| name == flag.name).unwrap_or(usize::MAX));
         flags
     }
@@ -156,7 +156,7 @@ impl<'a> Blank<'a> {
     }
 
     fn typed(&self, flag: &Flag, required: bool) -> Markup {
-        let (name, names) = (&flag.name, self.suggestions(flag));
+        let (name, names) = (&flag.name, suggest::values(self, flag));
         let list = (!names.is_empty()).then(|| format!("{}-{name}", self.id()));
         let counts = matches!(flag.field.kind(), Kind::Uint32 | Kind::Uint64) && !flag.field.is_list();
         let standing = Some(self.unchanged(flag)).filter(|value| !value.is_empty());
@@ -165,7 +165,7 @@ impl<'a> Blank<'a> {
                 textarea name=(name) rows="2" required[required] {}
             } @else {
                 input name=(name) required[required] inputmode=[counts.then_some("numeric")] list=[&list] placeholder=[standing];
-                @if let Some(list) = &list { datalist id=(list) { @for name in names { option value=(name) {} } } }
+                @if let Some(list) = &list { datalist id=(list) { @for (value, about) in &names { option value=(value) label=[about] {} } } }
             }
         }
     }
@@ -176,21 +176,6 @@ impl<'a> Blank<'a> {
             return String::new();
         }
         flag.values(&reflect::dynamic(&Configure { settings: Some(self.view.campaign.settings().clone()) })).join(", ")
-    }
-
-    /// The names that a flag of this name usually takes, in any system.
-    fn suggestions(&self, flag: &Flag) -> Vec<&'a str> {
-        let (campaign, own) = (self.view.campaign, self.character.into_iter());
-        let names: Box<dyn Iterator<Item = &str>> = match &*flag.name {
-            "character" | "to" | "target" => Box::new(campaign.characters().map(|own| &*own.name)),
-            "member" | "owner" => Box::new(campaign.members().iter().filter(|own| !own.removed).map(|own| &*own.name)),
-            "table" => Box::new(campaign.table_names()),
-            "spell" => Box::new(own.flat_map(|own| &own.spells).map(|own| &*own.name)),
-            "item" => Box::new(own.flat_map(|own| &own.items).map(|own| &*own.name)),
-            "condition" => Box::new(own.flat_map(|own| &own.conditions).map(|own| &*own.name)),
-            _ => return Vec::new(),
-        };
-        names.take(SUGGESTED).collect()
     }
 }
 

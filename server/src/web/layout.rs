@@ -3,8 +3,8 @@
 use domesday_rules::words;
 use maud::{DOCTYPE, Markup, html};
 
-use super::assets;
 use super::visit::View;
+use super::{assets, stream};
 
 /// The parts of a campaign's book.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,15 +32,16 @@ pub(super) fn outside(title: &str, content: Markup) -> Markup {
 pub(super) fn inside(view: &View<'_>, tab: Tab, title: &str, content: Markup) -> Markup {
     let (campaign, base) = (view.campaign, &view.base);
     let own = campaign.characters().filter(|own| own.owner == view.member() && own.is_alive()).last();
+    let whose = own.filter(|_| !view.is_gm()).map(|own| format!("?character={}", own.id)).unwrap_or_default();
     let tabs = [
         Some((Tab::Ledger, "Ledger", base.clone())),
         own.map(|own| (Tab::Sheet, "Sheet", view.sheet_of(own))),
-        view.plays().then(|| (Tab::Commands, "Commands", format!("{base}/commands"))),
+        view.plays().then(|| (Tab::Commands, "Commands", format!("{base}/commands{whose}"))),
         Some((Tab::Luck, "Luck", format!("{base}/luck"))),
         Some((Tab::Table, "Table", format!("{base}/table"))),
     ];
     let body = html! {
-        body data-base=(base) data-seat=(view.seat) data-size=(campaign.size()) {
+        body data-base=(base) data-seat=(view.seat) data-size=(campaign.size()) data-head=[stream::head(view, campaign.size())] {
             a.skip href="#main" { "Skip to the page" }
             header.masthead {
                 a.title href=(base) { (campaign.name()) }
@@ -90,25 +91,5 @@ fn colophon() -> Markup {
                 code { "domesday verify" } ", on your own machine. " a href="/rules" { "The rules" }
             }
         }
-    }
-}
-
-/// "max-hp" as "Max hp".
-pub(super) fn label(name: &str) -> String {
-    capital(&name.replace('-', " "))
-}
-
-pub(super) fn capital(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// A clause as a sentence, with what stands between backticks as code.
-pub(super) fn sentence(clause: &str) -> Markup {
-    html! {
-        @for (place, piece) in capital(clause).split('`').enumerate() {
-            @if place % 2 == 1 { code { (piece) } } @else { (piece) }
-        }
-        @if !clause.ends_with(['.', '?', '!']) { "." }
     }
 }

@@ -18,8 +18,10 @@ mod replay;
 mod rules;
 mod sheet;
 mod stream;
+mod suggest;
 mod table;
 mod visit;
+mod wording;
 
 use std::sync::Arc;
 

@@ -8,8 +8,9 @@ use axum::extract::Query;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use domesday_engine::{Error, Written};
-use domesday_ledger::{Archive, Entry};
-use domesday_schema::pb;
+use domesday_ledger::{Archive, Entry, Recall};
+use domesday_rules::{Scene, decide};
+use domesday_schema::pb::{self, amendment};
 use domesday_verbs::line::Typed;
 use domesday_verbs::{Given, Inputs, read_file};
 use maud::{Markup, html};
@@ -53,9 +54,28 @@ impl Filled {
 pub(super) async fn preview(visit: Visit, Json(filled): Json<Filled>) -> Page {
     visit
         .look(move |view| {
-            Ok(chances::odds(&view.reader.odds(&pb::GetOddsRequest { command: Some(filled.command()?) })?))
+            let command = filled.command()?;
+            if filled.verb == "undo" {
+                return undoing(view, &command);
+            }
+            Ok(chances::odds(&view.reader.odds(&pb::GetOddsRequest { command: Some(command) })?))
         })
         .await
+}
+
+/// The entry that an undo would take back.
+fn undoing(view: &View<'_>, command: &pb::Command) -> Page {
+    let campaign = view.campaign;
+    let scene = Scene { campaign, actor: view.reader.actor(), history: &Recall(view.reader, campaign) };
+    let played = decide(command, &scene)?.play_with_faces(campaign, &[])?;
+    Ok(html! {
+        @for amendment in played.events.iter().filter_map(pb::Event::amendment) {
+            @if let amendment::Kind::Undone(undone) = amendment {
+                p.aside { "This takes back:" }
+                .entries { (card::brief(view, &view.reader.entry(undone.entry)?)) }
+            }
+        }
+    })
 }
 
 pub(super) async fn compose(visit: Visit, Json(filled): Json<Filled>) -> Result<Json<Value>, Fault> {
@@ -83,7 +103,8 @@ pub(super) async fn execute(
     let command = pb::Command::decode(&command[..]).map_err(|_| Error::Invalid("that is not a command".to_owned()))?;
     let stake = pb::Stake { counter, commitment: commitment.into(), nonce: nonce.into() };
     let request = pb::ExecuteRequest { command: Some(command), stake: Some(stake), raw: true, ..Default::default() };
-    let written = visit.hall.execute(&visit.caller, &request).await?;
+    let written = visit.hall.execute(&visit.caller, &request).await;
+    let written = written.map_err(|error| Fault::from(error).within(visit.caller.campaign()))?;
     let Written { entry, invitation, .. } = written.expect("only validate_only gives no entry");
     let (link, bytes) = (invitation.map(|invitation| visit.hall.link(&invitation)), stored(&entry.stored));
     // The entry may have closed this very seat, and is written all the same.

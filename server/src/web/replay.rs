@@ -7,9 +7,10 @@ use domesday_ledger::{Rulebook, Verdict};
 use domesday_rules::pages;
 use maud::{Markup, html};
 
-use super::layout::{self, Tab, sentence};
+use super::layout::{self, Tab};
 use super::visit::{View, Visit};
-use super::{Page, card};
+use super::wording::sentence;
+use super::{Page, card, table};
 
 /// Past this many, only the dice that differ are listed.
 const DICE_LISTED: usize = 60;
@@ -47,7 +48,7 @@ fn replayed(view: &View<'_>, replay: &Replay) -> Markup {
                     .result role="status" {}
                 }
             }
-            (verdict(&replay.verdict, index))
+            (verdict(view, &replay.verdict, index))
             @if account.dice.is_some() { (dice(replay)) }
             @for sheet in &replay.sheets { (changes(sheet)) }
             @if !fired.is_empty() {
@@ -58,13 +59,14 @@ fn replayed(view: &View<'_>, replay: &Replay) -> Markup {
     }
 }
 
-fn verdict(verdict: &Verdict, index: u64) -> Markup {
+fn verdict(view: &View<'_>, verdict: &Verdict, index: u64) -> Markup {
     html! {
         .verdict.good[*verdict == Verdict::Matches].bad[matches!(verdict, Verdict::Differs(_))] {
             p { strong { "The replay " (verdict.name()) "." } @if let Some(reason) = verdict.reason() { " " (sentence(reason)) } }
             p {
-                "That is the host's own replay, from the entries before this one. For one that takes nobody's word, run "
-                code { "domesday replay " (index) } " on your own machine."
+                "That is the host's own replay, from the entries before this one. For one that takes nobody's word, "
+                a href={ (view.base) "/export" } { "download the export" } " and run "
+                code { "domesday replay " (index) " --from " (table::export_name(view)) } " on your own machine."
             }
         }
     }

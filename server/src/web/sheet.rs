@@ -1,5 +1,7 @@
 //! A character's sheet, now or after any entry, with the usual commands at hand.
 
+use std::collections::BTreeSet;
+
 use axum::extract::{Path, Query};
 use domesday_ledger::survey;
 use domesday_rules::glance::{Glance, Vital};
@@ -11,12 +13,15 @@ use serde::Deserialize;
 
 use super::feed::{self, Wanted};
 use super::form::Blank;
-use super::layout::{self, Tab, capital};
+use super::layout::{self, Tab};
 use super::plot::Plot;
 use super::visit::{View, Visit};
+use super::wording::capital;
 use super::{Fault, Page};
 
 const LATEST: usize = 6;
+/// So many conditions are named above the commands. The sheet lists them all.
+const CONDITIONS: usize = 8;
 
 #[derive(Deserialize)]
 pub(super) struct Moment {
@@ -44,8 +49,9 @@ fn sheet(view: &View<'_>, id: CharacterId, at: Option<u64>) -> Page {
             div {
                 #standing data-live { (standing(view, now, shown)) }
                 // In the past the commands keep their place, or the slider would jump from under a finger.
-                #actions data-live { @if view.commands(now) { div inert[at.is_some()] { (actions(view, now)) } } }
+                #actions data-live { div inert[at.is_some()] { (conditions(now)) @if view.commands(now) { (actions(view, now)) } } }
                 #outcome.result role="status" {}
+                #pending data-live { div inert[at.is_some()] { (choice(view, now)) } }
                 section.history aria-labelledby="decline" {
                     h2 #decline { "The decline" }
                     #plot data-live { (plot.draw(shown.filter(|_| at.is_some()))) }
@@ -118,17 +124,25 @@ pub(super) fn choice(view: &View<'_>, character: &Character) -> Markup {
     }
 }
 
+fn conditions(character: &Character) -> Markup {
+    let names: BTreeSet<_> = character.conditions.iter().map(|own| &own.name).collect();
+    html! { @if !names.is_empty() { p.conditions { @for name in names.iter().take(CONDITIONS) { b.stamp { (name) } } } } }
+}
+
 fn actions(view: &View<'_>, character: &Character) -> Markup {
     let offered =
         if character.is_alive() && character.choice.is_none() { Glance::of(character).shortcuts } else { vec![] };
+    let undo = Blank::of(view, "undo", Some(character)).filter(|_| view.undoes());
+    let has_no_spell = character.spells.is_empty() && !offered.is_empty();
     html! {
-        (choice(view, character))
         .shortcuts {
             @for (place, shortcut) in offered.iter().enumerate() {
                 @if let Some(blank) = Blank::of(view, shortcut.verb, Some(character)) {
                     (blank.shortcut(&shortcut.asks, place == 0))
                 }
             }
+            @if let Some(undo) = undo { (undo.shortcut(&[], false)) }
+            @if has_no_spell { a href={ (view.form_for("learn")) "?character=" (character.id) } { "Learn a spell" } }
             a href={ (view.base) "/commands?character=" (character.id) } { "All commands" }
         }
     }

@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use domesday_ledger::{Archive, Entry, Filter};
 use domesday_schema::pb::{self, amendment::Kind};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::feed::Wanted;
 use super::visit::{View, Visit};
@@ -21,6 +21,7 @@ const BATCH: usize = 50;
 #[derive(Default, Serialize)]
 struct News {
     next: u64,
+    head: Option<String>,
     /// The wanted entries, oldest first.
     fresh: String,
     /// Earlier entries that these undid or revealed.
@@ -29,14 +30,32 @@ struct News {
     caught_up: bool,
 }
 
-pub(super) async fn follow(visit: Visit, Query(wanted): Query<Wanted>) -> impl IntoResponse {
+#[derive(Deserialize)]
+pub(super) struct Seen {
+    head: Option<String>,
+}
+
+/// Names the last of the first `size` entries. After a restore, another entry may have its number.
+pub(super) fn head(view: &View<'_>, size: u64) -> Option<String> {
+    Some(mark(&view.reader.entry(size.checked_sub(1)?).ok()?))
+}
+
+fn mark(entry: &Entry) -> String {
+    hex::encode(&entry.leaf()[..8])
+}
+
+pub(super) async fn follow(
+    visit: Visit,
+    Query(wanted): Query<Wanted>,
+    Query(mut seen): Query<Seen>,
+) -> impl IntoResponse {
     let events = async_stream::stream! {
         let (mut moved, mut wanted) = (visit.caller.subscribe(), wanted);
         loop {
             moved.mark_unchanged();
-            let asked = wanted.clone();
+            let (asked, seen) = (wanted.clone(), seen.head.take());
             // Each look checks the seat, so revoking it ends the stream.
-            let Ok(news) = visit.look(move |view| news(view, &asked)).await else { break };
+            let Ok(news) = visit.look(move |view| news(view, &asked, seen)).await else { break };
             let Some(news) = news else {
                 yield Ok::<_, Infallible>(Event::default().event("reload").data("reload"));
                 break;
@@ -56,9 +75,10 @@ pub(super) async fn follow(visit: Visit, Query(wanted): Query<Wanted>) -> impl I
 }
 
 /// What follows on from the browser's page, if anything can.
-fn news(view: &View<'_>, wanted: &Wanted) -> Result<Option<News>, Fault> {
+fn news(view: &View<'_>, wanted: &Wanted, seen: Option<String>) -> Result<Option<News>, Fault> {
     let size = view.campaign.size();
     let start = wanted.from.filter(|&from| from <= size && size - from <= FAR);
+    let start = start.filter(|&start| seen.is_none() || seen == head(view, start));
     let (Some(start), Ok(filter)) = (start, wanted.filter(view)) else { return Ok(None) };
     let mut news = News { next: start, ..News::default() };
     for stored in view.reader.list(Some(start), false, BATCH, &Filter::default(), 1 << 20)?.entries {
@@ -71,7 +91,7 @@ fn news(view: &View<'_>, wanted: &Wanted) -> Result<Option<News>, Fault> {
                 news.changed += &card::brief(view, &view.reader.entry(*entry)?).0;
             }
         }
-        news.next += 1;
+        (news.next, news.head) = (news.next + 1, Some(mark(&entry)));
     }
     Ok(Some(News { caught_up: news.next == size, ..news }))
 }

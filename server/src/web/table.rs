@@ -14,8 +14,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 
-use super::layout::{self, Tab, label};
+use super::layout::{self, Tab};
 use super::visit::{View, Visit};
+use super::wording::label;
 use super::{Fault, Page};
 
 pub(super) async fn page(visit: Visit) -> Page {
@@ -30,7 +31,7 @@ pub(super) async fn page(visit: Visit) -> Page {
                         h2 { "Your own copy" }
                         p {
                             "The export holds all " (view.campaign.size()) " entries, as far as you may read them. "
-                            code { "domesday verify FILE" } " checks every die in it, with no server."
+                            code { "domesday verify " (export_name(view)) } " checks every die in it, with no server."
                         }
                         .buttons { a.button href={ (view.base) "/export" } { "Download the export" } }
                     }
@@ -149,19 +150,20 @@ pub(super) async fn export(visit: Visit) -> Result<impl IntoResponse, Fault> {
             file.rewind()?;
             Ok::<_, domesday_ledger::Error>((file, length))
         };
-        Ok((write()?, file_name(view.campaign.name())))
+        Ok((write()?, export_name(view)))
     });
     let ((file, length), name) = written.await?;
     let described = [
         (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
         (header::CONTENT_LENGTH, length.to_string()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.domesday\"")),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
     ];
     Ok((described, Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16))))
 }
 
 /// Only what is safe in a header and on any disk.
-fn file_name(campaign: &str) -> String {
+pub(super) fn export_name(view: &View<'_>) -> String {
+    let campaign = view.campaign.name();
     let words: Vec<_> = campaign.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "campaign".to_owned() } else { words.join("-").to_lowercase() }
+    if words.is_empty() { "campaign.domesday".to_owned() } else { words.join("-").to_lowercase() + ".domesday" }
 }

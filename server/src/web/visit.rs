@@ -50,7 +50,7 @@ impl Visit {
     ) -> Result<T, Fault> {
         let (base, seat) = (address(self.caller.campaign()), self.caller.seat.0);
         let look = move |reader: &Reader<'_>| Ok(answer(&View { reader, campaign: reader.campaign(), base, seat }));
-        self.hall.query(self.caller.clone(), look).await?
+        self.hall.query(self.caller.clone(), look).await?.map_err(|fault| fault.within(self.caller.campaign()))
     }
 }
 
@@ -79,6 +79,10 @@ impl View<'_> {
 
     pub fn plays(&self) -> bool {
         matches!(self.role(), Role::Gm | Role::Player)
+    }
+
+    pub fn undoes(&self) -> bool {
+        self.is_gm() || (self.plays() && self.campaign.settings().players_undo())
     }
 
     pub fn commands(&self, character: &Character) -> bool {
