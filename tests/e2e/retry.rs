@@ -1,4 +1,4 @@
-//! A retried command happens once.
+//! A retried command happens once (FR-08).
 
 use crate::harness::{Game, Person, Relay};
 

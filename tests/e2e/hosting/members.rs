@@ -56,6 +56,7 @@ async fn a_token_for_a_bot_is_a_seat_of_its_own() {
     assert_eq!(reason(&bot.play("roll d6").await.unwrap_err()), "NO_SEAT");
 }
 
+/// FR-12.
 #[test]
 fn campaigns_share_nothing() {
     let game = Game::new();
