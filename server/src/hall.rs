@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -16,6 +16,9 @@ use tokio_util::sync::CancellationToken;
 use crate::Front;
 use crate::allowance::{Allowance, Allowances, Pass};
 use crate::metrics::Metrics;
+
+/// A campaign with no entry for this long is readied for searches.
+const QUIET: Duration = Duration::from_secs(5);
 
 pub(crate) struct Hall {
     pub engine: Engine,
@@ -119,6 +122,16 @@ impl Hall {
             answer(&runtime.block_on(hall.engine.read(&caller))?)
         })
         .await
+    }
+
+    /// Readies quiet campaigns for searches, on up to half of one core. It never ends.
+    pub async fn keep_indexing(self: &Arc<Self>) {
+        loop {
+            let start = Instant::now();
+            let more = self.aside(|hall| hall.engine.prepare_searches()).await;
+            let more = more.inspect_err(|error| tracing::warn!(%error, "cannot index a campaign")).unwrap_or(false);
+            tokio::time::sleep(if more { start.elapsed() } else { QUIET }).await;
+        }
     }
 
     /// Does slow work off the event loop.

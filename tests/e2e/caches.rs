@@ -4,8 +4,10 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use domesday_client::LocalCopy;
+use domesday_engine::Engine;
 use domesday_ledger::{Archive, Cache, CacheKind, Error, ledger_at};
 use domesday_schema::pb;
+use domesday_store::Store;
 
 use crate::harness::{Game, Person, command};
 
@@ -51,6 +53,7 @@ fn check_answers(gm: &Person, alice: &Person) {
     assert_eq!(found(alice, "--character Ysolde"), [3, 255, 600, 700, 900]);
     assert_eq!(found(alice, "--search 'ysolde takes' --last 5"), [255, 600]);
     assert!(found(gm, "--search zebra").is_empty());
+    assert_eq!(found(gm, "--search again"), [256]);
     for (name, at, hp) in [("Morwen", 254, 20), ("Morwen", 599, 17), ("Morwen", 899, 13), ("Ysolde", 1399, 13)] {
         assert_eq!(alice.json(&format!("sheet {name} --at {at}"))["character"]["hp"], hp);
     }
@@ -90,4 +93,21 @@ async fn caches_bound_the_work_and_deleting_them_changes_no_answer() {
     std::fs::remove_dir_all(game.path("data/sled")).unwrap();
     game.start();
     check_answers(&game.gm, &alice);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_campaign_is_readied_for_search_only_once_it_is_quiet() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = Engine::open(Store::open(folder.path(), Default::default()).unwrap(), Default::default()).unwrap();
+    let found = pb::CreateCampaignRequest { name: "Long".to_owned(), ..Default::default() };
+    let caller = engine.authenticate(engine.create(&found).await.unwrap().token).await.unwrap();
+    let note = pb::ExecuteRequest { command: Some(command("note heron")), ..Default::default() };
+    let readied = async || engine.read(&caller).await.unwrap().cached(CacheKind::Letters, SIZE).map(|cache| cache.size);
+    for _ in 0..600 {
+        engine.execute(&caller, &note).await.unwrap();
+        engine.prepare_searches().unwrap();
+    }
+    assert_eq!(readied().await, None);
+    assert!(!engine.prepare_searches().unwrap());
+    assert_eq!(readied().await, Some(512));
 }

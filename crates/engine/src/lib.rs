@@ -8,6 +8,7 @@ mod checkpoint;
 mod credential;
 mod error;
 mod halt;
+mod indexing;
 mod inspect;
 mod listing;
 mod live;

@@ -70,13 +70,13 @@ impl Reader<'_> {
             false if filter.is_open() => next..size.min(next + reach),
             false => next..size.min(block.end),
         };
-        let narrowed =
-            (!filter.is_open() && block.end <= size).then(|| filter.narrow(&self.stream, next, self.campaign(), read));
+        let narrowed = (!filter.is_open() && block.end <= size)
+            .then(|| filter.narrow(&self.stream, next, self.campaign(), |header| self.may_see(header), read));
         let (mut run, covered) = match narrowed.transpose()?.flatten() {
             Some(sealed) => {
-                let readable = sealed.iter().filter(|header| range.contains(&header.index) && self.may_see(header));
+                let wanted = sealed.into_iter().filter(|index| range.contains(index));
                 let entry = |index| Ok::<_, Error>((index..).zip(self.entries(index..index + 1)?));
-                let entries = readable.map(|header| entry(header.index)).collect::<Result<Vec<_>, _>>()?;
+                let entries = wanted.map(entry).collect::<Result<Vec<_>, _>>()?;
                 (entries.into_iter().flatten().collect(), range)
             }
             None => self.part_of(range, newest_first)?,

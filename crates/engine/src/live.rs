@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use prost::Message;
 use tokio::sync::watch;
 
+use crate::indexing::Indexed;
 use crate::luck::{Faces, revealed_by};
 use crate::secrets::{Private, Secrets};
 use crate::stream::{Stream, keyed};
@@ -24,6 +25,7 @@ pub(crate) struct Slot {
     /// Tells watchers that there is more to look at. They wait for it to be durable themselves.
     pub moved: watch::Sender<()>,
     wanted_at: Mutex<Instant>,
+    pub indexed: Mutex<Indexed>,
 }
 
 /// A campaign's state after its last entry, which may not be durable yet.
@@ -95,8 +97,13 @@ impl Engine {
             let cutoff = times.get(times.len() / 4).copied();
             slots.retain(|_, slot| Some(*slot.wanted_at.lock()) > cutoff || !slot.is_idle());
         }
-        let new =
-            || Slot { id, live: Mutex::default(), moved: watch::Sender::new(()), wanted_at: Instant::now().into() };
+        let new = || Slot {
+            id,
+            live: Mutex::default(),
+            moved: watch::Sender::new(()),
+            wanted_at: Instant::now().into(),
+            indexed: Mutex::default(),
+        };
         let slot = slots.entry(id).or_insert_with(|| Arc::new(new()));
         *slot.wanted_at.lock() = Instant::now();
         Arc::clone(slot)
@@ -235,6 +242,13 @@ impl Slot {
             self.moved.send_replace(());
         }
         result.unwrap_or_else(|_| Err(Error::Internal("a fault in the rules stopped the command".to_owned())))
+    }
+
+    /// The ledger, if it is in memory, nobody is at work on it, and all of it is durable.
+    pub fn durable_ledger(&self) -> Option<Arc<Ledger>> {
+        let guard = self.live.try_lock()?;
+        let live = guard.as_ref().filter(|live| !live.spoiled && matches!(live.receipt.outcome(), Some(Ok(()))))?;
+        Some(Arc::clone(&live.ledger))
     }
 
     fn is_idle(self: &Arc<Self>) -> bool {

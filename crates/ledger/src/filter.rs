@@ -4,7 +4,8 @@ use domesday_rules::{Campaign, Refusal, names};
 use domesday_schema::{CharacterId, pb, reflect};
 
 use crate::account::Account;
-use crate::marks::{Letters, Marks, kinds_in};
+use crate::letters::Letters;
+use crate::marks::{Marks, kinds_in};
 use crate::{Archive, Entry, Error};
 
 /// Which entries are wanted.
@@ -47,30 +48,34 @@ impl Filter {
     }
 
     /// The only entries worth reading in the whole block that holds `index`, or `None` if any may be. They are sealed
-    /// ones, and of those the caller passes over any that its reader may not see. `read` counts the entries read.
+    /// ones that the reader may see. `read` counts the entries read.
     pub fn narrow(
         &self,
         archive: &(impl Archive + ?Sized),
         index: u64,
         campaign: &Campaign,
+        may_see: impl Fn(&pb::Header) -> bool,
         read: &mut u64,
-    ) -> Result<Option<Vec<pb::Header>>, Error> {
+    ) -> Result<Option<Vec<u64>>, Error> {
         let Some(marks) = Marks::around(archive, index) else { return Ok(None) };
         if self.character.is_some_and(|wanted| !marks.characters.contains(&wanted.0)) {
             return Ok(Some(Vec::new()));
         }
-        let in_the_open = self.wants_any(marks.kinds.iter().map(String::as_str))
-            && self.letters.could_be_around(archive, index, campaign, read)?;
-        Ok((!in_the_open).then_some(marks.sealed))
+        let text = self.letters.places_around(archive, index, campaign, read)?;
+        if text.open && self.wants_any(marks.kinds.iter().map(String::as_str)) {
+            return Ok(None);
+        }
+        let readable: Vec<_> =
+            marks.sealed.iter().filter(|header| may_see(header)).map(|header| header.index).collect();
+        let in_a_sealed_part = text.sealed && self.wants_any(marks.sealed_kinds.iter().map(String::as_str));
+        Ok(Some(if readable.len() < marks.sealed.len() || in_a_sealed_part { readable } else { Vec::new() }))
     }
 }
 
 /// The names of commands and events that `wanted` means: "detox" is the command and each `detox_day` too.
 fn kinds(wanted: &str) -> Result<Vec<String>, Refusal> {
-    let unions =
-        reflect::pool().all_messages().filter_map(|message| message.oneofs().find(|oneof| oneof.name() == "kind"));
-    let mut known: Vec<String> =
-        unions.flat_map(|oneof| oneof.fields().map(|field| field.name().to_owned()).collect::<Vec<_>>()).collect();
+    let fields = reflect::pool().all_messages().flat_map(|message| message.fields().collect::<Vec<_>>());
+    let mut known: Vec<_> = fields.filter(reflect::is_kind).map(|field| field.name().to_owned()).collect();
     known.sort();
     known.dedup();
     let kind = names::find("ALL-08", "kind of entry", &wanted.trim().replace([' ', '-'], "_"), &known, |kind| kind)?;

@@ -53,6 +53,11 @@ pub fn flag(field: &FieldDescriptor) -> String {
     stated.as_str().filter(|flag| !flag.is_empty()).unwrap_or(field.name()).replace('_', "-")
 }
 
+/// Whether the field is one of a message's kinds, as each command and each event is.
+pub fn is_kind(field: &FieldDescriptor) -> bool {
+    field.containing_oneof().is_some_and(|oneof| oneof.name() == "kind")
+}
+
 /// Whether the field is free text.
 pub fn is_prose(field: &FieldDescriptor) -> bool {
     field.options().get_extension(&extension("prose")).as_bool() == Some(true)
