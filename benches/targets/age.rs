@@ -2,18 +2,15 @@
 //!
 //! `DOMESDAY_BENCH_DIR` names a folder to keep the two campaigns in, so that a later run need not play them again.
 
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use domesday_ledger::{Archive, Entry};
-use domesday_proof::tree::{Frontier, leaf_hash};
-use prost::Message;
-
 use crate::peers::uma;
-use crate::process::{Domesday, Process, command};
+use crate::process::{Domesday, command};
 use crate::report::{megabytes, millis, quantile, row, seconds};
-use crate::{Fallible, campaign};
+use crate::{Fallible, campaign, reading};
 
 const YOUNG: u64 = 1000;
 const OLD: u64 = 1_000_000;
@@ -44,10 +41,19 @@ const COMMANDS: &[&str] = &[
     "character list",
 ];
 
+/// Pages, as the GM's browser asks for them.
+const PAGES: &[(&str, &str)] = &[
+    ("The page: the feed", ""),
+    ("The page: a sheet", "/characters/1"),
+    ("The page: a sheet at entry N", "/characters/1?at=N"),
+    ("The page: entry N, replayed", "/entries/N"),
+    ("The page: luck", "/luck"),
+];
+
 /// A campaign of some age, with its server.
-struct Aged {
-    server: Domesday,
-    size: u64,
+pub struct Aged {
+    pub server: Domesday,
+    pub size: u64,
     character: String,
 }
 
@@ -64,18 +70,41 @@ impl Aged {
         Ok(aged)
     }
 
-    fn time(&self, line: &str, turn: u64) -> Fallible<Duration> {
-        let entry = (50 + (self.size - 50) * turn / TIMINGS).to_string();
-        let line =
-            line.replace('@', &self.character).replace(" N", &format!(" {entry}")).replace('#', &turn.to_string());
-        let mut command = command(&self.server.folder, "GM");
-        command.args(shlex::split(&line).ok_or("an open quote")?).stdout(Stdio::null());
+    fn entry(&self, turn: u64) -> u64 {
+        50 + (self.size - 50) * turn / TIMINGS
+    }
+
+    pub fn time(&self, line: &str, turn: u64) -> Fallible<Duration> {
+        let line = line.replace('@', &self.character).replace(" N", &format!(" {}", self.entry(turn)));
+        Ok(self.run_in("GM", &line.replace('#', &turn.to_string()))?.0)
+    }
+
+    fn run_in(&self, home: &str, line: &str) -> Fallible<(Duration, String)> {
+        let mut command = command(&self.server.folder, home);
+        command.args(shlex::split(line).ok_or("an open quote")?);
         let (start, ran) = (Instant::now(), command.output()?);
         if ran.status.success() {
-            Ok(start.elapsed())
+            Ok((start.elapsed(), String::from_utf8(ran.stdout)?))
         } else {
             Err(format!("{line}: {}", String::from_utf8_lossy(&ran.stderr)).into())
         }
+    }
+
+    fn time_join(&self, turn: u64) -> Fallible<Duration> {
+        let name = format!("{}s{turn}", self.character);
+        let (_, said) = self.run_in("GM", &format!("invite {name}"))?;
+        Ok(self.run_in(&name, &format!("join '{}'", said.lines().last().ok_or("no link")?))?.0)
+    }
+
+    fn time_page(&self, path: &str, turn: u64) -> Fallible<Duration> {
+        let (seat, path) = (self.server.home("GM").find(None)?, path.replace('N', &self.entry(turn).to_string()));
+        let (campaign, token, host) = (seat.campaign(), &seat.token, self.server.url.trim_start_matches("http://"));
+        let request =
+            format!("GET /c/{campaign}{path} HTTP/1.0\r\nHost: {host}\r\nCookie: domesday-seat={token}\r\n\r\n");
+        let (start, mut stream, mut answer) = (Instant::now(), TcpStream::connect(host)?, String::new());
+        stream.write_all(request.as_bytes())?;
+        stream.read_to_string(&mut answer)?;
+        if answer.starts_with("HTTP/1.0 200") { Ok(start.elapsed()) } else { Err(answer.into()) }
     }
 }
 
@@ -94,27 +123,42 @@ fn both([young, old]: [Duration; 2]) -> String {
     format!("{} at 1,000; {} at 1,000,000; {:.2} ×", millis(young), millis(old), old.div_duration_f64(young))
 }
 
+/// A row for work that has no target but that nobody waits for it.
+fn patient(work: &str, measured: &str, took: Duration) {
+    row(work, "under 100 ms", measured, Some(took < Duration::from_millis(100)));
+}
+
 pub async fn run() -> Fallible {
     let temporary = tempfile::tempdir()?;
     let folder = std::env::var_os("DOMESDAY_BENCH_DIR").map_or(temporary.path().to_owned(), PathBuf::from);
     let (young, old) = (Aged::open(folder.join("young"), YOUNG).await?, Aged::open(folder.join("old"), OLD).await?);
+    // The server indexes a campaign when it is quiet, which this one has never been.
+    let first = old.time("log --last 20 --search zebra", 0)?;
+    patient("The first search of 1,000,000 entries written without a pause", &seconds(first), first);
     let written = old.server.process.peak_memory().ok_or("no memory figure")?;
     let old = restart(old)?;
     let plain_read = uma::read(OLD as usize).await?;
-    fetch(&old, plain_read).await?;
-    file(&old, plain_read).await?;
+    reading::fetch(&old, plain_read).await?;
+    reading::file(&old, plain_read).await?;
     young.time("verify", 0)?;
 
     let ages = [young, old];
     let [_, replay] = medians(&ages, |aged, turn| aged.time("replay N", turn))?;
     row("`replay N` at 1,000,000 entries", "under 50 ms", &millis(replay), Some(replay < Duration::from_millis(50)));
     for (place, line) in COMMANDS.iter().enumerate() {
-        let [young, old] = medians(&ages, |aged, turn| aged.time(line, turn))?;
-        let (target, met) = match place {
-            ..4 => ("under 20 ms, and within 1.5 ×", young.max(old) < QUICK && old.div_duration_f64(young) <= 1.5),
-            _ => ("under 100 ms", young.max(old) < 5 * QUICK),
-        };
-        row(&format!("`{}`", line.replace('@', "Morwen").replace('#', "")), target, &both([young, old]), Some(met));
+        let times @ [young, old] = medians(&ages, |aged, turn| aged.time(line, turn))?;
+        let work = format!("`{}`", line.replace('@', "Morwen").replace('#', ""));
+        let met = young.max(old) < QUICK && old.div_duration_f64(young) <= 1.5;
+        match place {
+            ..4 => row(&work, "under 20 ms, and within 1.5 ×", &both(times), Some(met)),
+            _ => patient(&work, &both(times), young.max(old)),
+        }
+    }
+    let times @ [young, old] = medians(&ages, Aged::time_join)?;
+    patient("`join LINK`", &both(times), young.max(old));
+    for (work, path) in PAGES {
+        let times @ [young, old] = medians(&ages, |aged, turn| aged.time_page(path, turn))?;
+        patient(work, &both(times), young.max(old));
     }
     let peak = written.max(ages[1].server.process.peak_memory().ok_or("no memory figure")?);
     row("Server memory at its peak, 1,000,000 entries", "under 200 MB", &megabytes(peak), Some(peak < 200_000_000));
@@ -135,71 +179,4 @@ fn restart(Aged { server, size, character }: Aged) -> Fallible<Aged> {
         Some(took.as_secs() < 1),
     );
     Ok(aged)
-}
-
-fn against(own: Duration, plain_read: Option<Duration>) -> String {
-    let peer = plain_read.map(|peer| format!("; {:.2} × UmaDB ({})", peer.div_duration_f64(own), seconds(peer)));
-    format!("{}{}", seconds(own), peer.unwrap_or_default())
-}
-
-/// Like UmaDB's read, this is the quickest of three.
-async fn fetch(aged: &Aged, plain_read: Option<Duration>) -> Fallible {
-    let (client, mut quickest) = (aged.server.home("GM").client(None)?, Duration::MAX);
-    for _ in 0..3 {
-        let (start, head) = (Instant::now(), client.checkpoint().await?.head);
-        let (mut watcher, mut tree) = (client.watch(Some(0)), Frontier::default());
-        while tree.size() < head.size {
-            for stored in watcher.next_stored().await? {
-                Entry::check_hashes(tree.size(), &stored)?;
-                tree.push(leaf_hash(&stored.header), |_, _| {});
-            }
-        }
-        quickest = quickest.min(start.elapsed());
-        assert_eq!(tree.root(), head.root);
-    }
-    row(
-        "Fetching 1,000,000 entries, hashes checked",
-        "2 × UmaDB's plain read",
-        &against(quickest, plain_read),
-        plain_read.map(|peer| quickest * 2 <= peer),
-    );
-    Ok(())
-}
-
-async fn file(aged: &Aged, plain_read: Option<Duration>) -> Fallible {
-    let folder = &aged.server.folder;
-    aged.time("export all.domesday", 0)?;
-    let (mut quickest, mut peak) = (Duration::MAX, 0);
-    for _ in 0..3 {
-        let start = Instant::now();
-        let mut verify =
-            Process(command(folder, "Stranger").args(["verify", "all.domesday"]).stdout(Stdio::null()).spawn()?);
-        while verify.0.try_wait()?.is_none() {
-            peak = peak.max(verify.peak_memory().unwrap_or(0));
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        quickest = quickest.min(start.elapsed());
-        assert!(verify.0.wait()?.success());
-    }
-    let (work, measured) =
-        ("`verify FILE` of 1,000,000 entries: every hash, die and rule", against(quickest, plain_read));
-    row(work, "as fast as UmaDB's plain read", &measured, plain_read.map(|peer| quickest <= peer));
-    row("The same, memory", "under 100 MB", &megabytes(peak), Some(peak < 100_000_000));
-
-    let (disk, export) = (weigh(&folder.join("data"))?, weigh(&folder.join("all.domesday"))?);
-    let measured =
-        format!("{}; {:.2} × the export ({})", megabytes(disk), disk as f64 / export as f64, megabytes(export));
-    row("Disk, journal and sled together", "under 5 × the export", &measured, Some(disk < 5 * export));
-    let copy = aged.server.home("GM").client(None)?.copy()?;
-    let entries = (0..aged.size).step_by(97).map(|index| copy.entry(index)).collect::<Result<Vec<_>, _>>()?;
-    let casts = entries.iter().filter(|entry| entry.command().is_some_and(|command| command.name() == "cast"));
-    let mut sizes: Vec<_> = casts.map(|entry| 4 + entry.stored.encoded_len()).collect();
-    sizes.sort_unstable();
-    let usual = sizes[sizes.len() / 2];
-    row("The median cast in the export", "under 500 bytes", &format!("{usual} bytes"), Some(usual < 500));
-    Ok(())
-}
-
-fn weigh(path: &Path) -> Fallible<u64> {
-    if path.is_dir() { path.read_dir()?.map(|file| weigh(&file?.path())).sum() } else { Ok(path.metadata()?.len()) }
 }

@@ -7,6 +7,7 @@ mod casting;
 mod load;
 mod peers;
 mod process;
+mod reading;
 mod report;
 mod scale;
 mod writes;
