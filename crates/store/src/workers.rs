@@ -159,10 +159,11 @@ impl Core {
             if !self.commit() && self.queue.lock().closed {
                 return;
             }
-            // A sync costs the processor as much as several appends do. Under load, a short pause makes for fewer.
+            // A sync costs the processor as much as several appends do. Under load, a short pause makes for fewer. A
+            // slow disk is pause enough.
             let pace = *self.pace.lock();
-            if pace.appends >= CROWD {
-                thread::sleep(pace.took.min(QUICK_SYNC / 2));
+            if pace.appends >= CROWD && pace.took < QUICK_SYNC {
+                thread::sleep(pace.took);
             }
         }
     }
