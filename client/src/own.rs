@@ -62,7 +62,7 @@ impl<'a> Own<'a> {
         let own = |part: &pb::Part| {
             let nonce = |seed: Hash| self.client.nonce(&self.secret, header.counter, &fair::commitment(&seed));
             part.seed[..].try_into().is_ok_and(|seed| part.nonce == nonce(seed)[..])
-                && self.blind.get(&index).is_none_or(|sent| part.command.as_ref().map(turn::digest) == Some(*sent))
+                && self.blind.get(&index).is_none_or(|sent| part.command.as_deref().map(turn::digest) == Some(*sent))
         };
         !self.turn.disowns(entry) && entry.whole().is_none_or(own)
     }

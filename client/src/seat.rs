@@ -78,8 +78,7 @@ impl Seat {
         }
         self.looked = true;
         loop {
-            let earlier = self.file.turn.pending.replace(command.clone());
-            self.file.save()?;
+            let earlier = self.file.intend(command)?;
             match self.send(command).await {
                 Ok(response) => return self.accept(command, response),
                 Err(error) if error.is("STALE_COMMITMENT") => {
@@ -185,7 +184,7 @@ impl Seat {
         let broken = |fault| Err(Error::broken(entry.index(), fault));
         let label = if command.faces.is_empty() { DiceLabel::Verified } else { DiceLabel::Table };
         match entry.whole() {
-            Some(part) if part.command.as_ref() != Some(command) => {
+            Some(part) if part.command.as_deref() != Some(command) => {
                 broken("has another command than the one that you gave")
             }
             Some(part) if part.nonce != nonce[..] => broken("has another nonce than the one that this device sent"),
@@ -242,7 +241,7 @@ impl Seat {
             return Ok(Notice::Restored(restore));
         }
         // With no record of a pending command, a nonce that the host has not been shown proves that there was one.
-        let sent = self.file.turn.pending.as_ref().or(entry.whole().and_then(|part| part.command.as_ref()));
+        let sent = self.file.turn.pending.as_ref().or(entry.whole().and_then(|part| part.command.as_deref()));
         let own = !self.file.turn.disowns(&entry)
             && sent.is_some_and(|command| self.check_content(&entry, command, &self.nonce()).is_ok());
         self.record(&entry, own)?;

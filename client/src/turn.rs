@@ -1,6 +1,6 @@
 //! What a seat keeps between commands: its counter, its commitment and its one pending command.
 //!
-//! The file's lock is the seat's. The file is rewritten in place before each command and never synced, because a sync
+//! The file's lock is the seat's. The file is rewritten in place before each command and seldom synced, because a sync
 //! would double the cost of a write. One that is lost or torn is read as empty, and the seat's latest entry restores
 //! it: the nonce follows from the commitment, so the host gains nothing.
 
@@ -67,7 +67,7 @@ impl Turn {
             _ if self.commitment.is_empty() || counter < self.counter => false,
             None => counter > self.counter || !pending.is_some_and(|pending| pending.blind),
             Some(part) => {
-                counter == self.counter && (self.refused || pending.is_some()) && part.command.as_ref() != pending
+                counter == self.counter && (self.refused || pending.is_some()) && part.command.as_deref() != pending
             }
         }
     }
@@ -92,6 +92,17 @@ impl TurnFile {
     pub fn save(&self) -> Result<(), Error> {
         let body = self.turn.encode_length_delimited_to_vec();
         self.file.write_all_at(&[&sha256(&body)[..CHECKSUM], &body].concat(), 0).at(&self.folder)
+    }
+
+    /// Notes a command that is about to be sent, and gives the one that was pending.
+    pub fn intend(&mut self, command: &pb::Command) -> Result<Option<pb::Command>, Error> {
+        let earlier = self.turn.pending.replace(command.clone());
+        self.save()?;
+        // In these cases the older note, which a power cut could bring back, would disown this command's entry.
+        if self.turn.refused || command.blind || earlier.as_ref().is_some_and(|earlier| earlier != command) {
+            self.file.sync_data().at(&self.folder)?;
+        }
+        Ok(earlier)
     }
 
     /// Starts the seat afresh from the entry that opened it.

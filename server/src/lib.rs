@@ -118,7 +118,7 @@ impl Server {
         let Self { hall, listener, metrics } = self;
         let Front { local_url, public_url, fingerprint, .. } = &hall.front;
         tracing::info!(url = local_url, public_url, certificate_sha256 = fingerprint.map(hex::encode), "serving");
-        let serving = door::serve(&hall, listener, web::beside(grpc::routes(&hall).await.into_axum_router(), &hall));
+        let serving = door::serve(&hall, listener, web::beside(grpc::routes(&hall).await, &hall));
         let measuring = async {
             match metrics {
                 Some(listener) => axum::serve(listener, metrics::routes(&hall)).await,
@@ -132,6 +132,7 @@ impl Server {
         };
         tokio::select! {
             () = serving => {}
+            () = hall.keep_indexing() => {}
             failed = measuring => failed?,
             () = deadline => tracing::warn!("some clients did not let go, and were cut off"),
         }

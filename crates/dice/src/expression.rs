@@ -98,5 +98,5 @@ pub(crate) fn whole(number: i64) -> BigRational {
 
 /// The one rounding in an expression, or `None` for a total that does not fit.
 pub(crate) fn round_down(value: &BigRational) -> Option<i64> {
-    value.floor().to_integer().try_into().ok()
+    if value.is_integer() { value.numer().try_into().ok() } else { value.floor().to_integer().try_into().ok() }
 }

@@ -55,7 +55,7 @@ impl Engine {
         };
         let first = reader.whole_entry(index)?;
         let nonce = request.stake.as_ref().map(|stake| stake.nonce.clone()).unwrap_or_default();
-        if first.whole().is_none_or(|part| part.command.as_ref() != Some(command) || part.nonce != nonce) {
+        if first.whole().is_none_or(|part| part.command.as_deref() != Some(command) || part.nonce != nonce) {
             return Err(if request.stake.is_some() { Error::StaleCommitment } else { Error::RequestReused });
         }
         Ok(Some(answer(caller, first, reader.ledger(), request)))

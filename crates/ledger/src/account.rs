@@ -50,7 +50,7 @@ impl<'a> Account<'a> {
     /// The account of an entry. The campaign supplies names, so any state of it from that entry on will do.
     pub fn of(entry: &'a Entry, campaign: &'a Campaign) -> Self {
         let index = entry.index();
-        let command = entry.whole().and_then(|part| part.command.as_ref());
+        let command = entry.whole().and_then(|part| part.command.as_deref());
         let note = if let Some(command::Kind::Note(note)) = entry.command() { note.text.as_str() } else { "" };
         let marks = [
             (entry.header.audience() == Audience::GmAndAuthor, "secret"),

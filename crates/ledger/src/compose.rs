@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use domesday_proof::fair::{self, Seed};
+use domesday_proof::tree::leaf_hash;
 use domesday_proof::{Hash, sha256};
 use domesday_rules::{Campaign, History, Played, Refusal, Scene, SeatId};
 use domesday_schema::pb::{self, Audience, Command, DiceLabel, Header, Part};
@@ -72,7 +73,7 @@ impl Ledger {
         let (played, audience) = self.play(&draft, self.campaign(), history, rules)?;
         let bytes = |hash: Option<&Hash>| hash.map(|hash| Bytes::copy_from_slice(hash)).unwrap_or_default();
         let whole = Part {
-            command: Some(draft.command.clone()),
+            command: Some(draft.command.clone().into()),
             seed: bytes(draft.seed),
             nonce: bytes(draft.nonce),
             clocks: clocks(&played).collect(),
@@ -105,7 +106,7 @@ impl Entry {
         let header = Header { open_hash: hash(&open_bytes), sealed_hash: hash(&sealed_bytes), ..header };
         let stored =
             pb::Entry { header: header.encode_to_vec().into(), open: open_bytes.into(), sealed: sealed_bytes.into() };
-        Self { stored, header, open, sealed }
+        Self { leaf: leaf_hash(&stored.header), stored, header, open, sealed }
     }
 }
 

@@ -52,6 +52,7 @@ pub struct Entry {
     pub open: Part,
     /// The sealed part, if there is one and the reader has it.
     pub sealed: Option<Part>,
+    pub(crate) leaf: Hash,
 }
 
 impl Entry {
@@ -60,7 +61,7 @@ impl Entry {
         let header = Self::check_hashes(index, &stored)?;
         let part = |bytes| Part::decode(bytes).map_err(|_| Error::broken(index, "has a part that cannot be read"));
         let sealed = (!stored.sealed.is_empty()).then(|| part(stored.sealed.clone())).transpose()?;
-        Ok(Self { open: part(stored.open.clone())?, sealed, header, stored })
+        Ok(Self { open: part(stored.open.clone())?, sealed, header, leaf: leaf_hash(&stored.header), stored })
     }
 
     /// Decodes an entry at whatever index it claims.
@@ -105,7 +106,7 @@ impl Entry {
 
     /// Its hash in the Merkle tree.
     pub fn leaf(&self) -> Hash {
-        leaf_hash(&self.stored.header)
+        self.leaf
     }
 
     /// Whether it has a sealed part, seen or not.

@@ -29,7 +29,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// The GM's correction, if that is what moved the line, and no rule (FR-02).
+    /// The GM's correction, if that is what moved the line, and no rule.
     pub fn correction(&self) -> Option<&pb::Corrected> {
         self.entry.open.events.iter().find_map(|event| match event.change()? {
             change::Kind::Correction(corrected) => Some(corrected),

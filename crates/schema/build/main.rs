@@ -10,6 +10,16 @@ use std::{env, fs};
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use prost_reflect::MessageDescriptor;
 
+/// Large fields of messages that are moved on every write.
+const BOXED: [&str; 6] = [
+    "CharacterCreated.sheet",
+    "SheetRestored.sheet",
+    "SpellLearned.spell",
+    "SpellAltered.spell",
+    "Part.command",
+    "ExecuteResponse.view",
+];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -25,13 +35,15 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let grpc = r#"#[cfg(feature = "grpc")]"#;
     let stubs = tonic_prost_build::configure().client_mod_attribute(".", grpc).server_mod_attribute(".", grpc);
-    prost_build::Config::new()
+    let mut config = prost_build::Config::new();
+    for field in BOXED {
+        config.boxed(format!(".domesday.v1.{field}"));
+    }
+    config
         .service_generator(stubs.build_transport(false).service_generator())
         .enable_type_names()
         .btree_map(["."])
         .bytes(["Entry", "Header", "Part", "Stake", "ImportCampaignRequest"].map(|name| format!(".domesday.v1.{name}")))
-        .boxed(".domesday.v1.CharacterCreated.sheet")
-        .boxed(".domesday.v1.SheetRestored.sheet")
         .type_attribute(".domesday.v1.Row", "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]")
         .compile_fds(descriptors)?;
 

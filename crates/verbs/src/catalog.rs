@@ -60,11 +60,7 @@ fn forms(union: &MessageDescriptor, above: &[FieldDescriptor]) -> Vec<Form> {
             None => forms(&message, &path),
         }
     };
-    union
-        .fields()
-        .filter(|field| field.containing_oneof().is_some_and(|oneof| oneof.name() == "kind"))
-        .flat_map(leaves)
-        .collect()
+    union.fields().filter(reflect::is_kind).flat_map(leaves).collect()
 }
 
 /// Every verb.
@@ -165,7 +161,7 @@ impl Flag {
     /// The flags of any message, such as the members of a repeated one.
     pub fn all_of(message: &MessageDescriptor) -> Vec<Self> {
         let flags = |field: FieldDescriptor| match field.kind() {
-            _ if field.containing_oneof().is_some_and(|oneof| oneof.name() == "kind") => Vec::new(),
+            _ if reflect::is_kind(&field) => Vec::new(),
             Kind::Message(nested) if !field.is_list() => {
                 let lift = |flag: Self| Self { within: [vec![field.clone()], flag.within].concat(), ..flag };
                 Self::all_of(&nested).into_iter().map(lift).collect()

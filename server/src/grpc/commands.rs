@@ -21,7 +21,7 @@ pub(super) async fn execute(hall: &Hall, caller: &Caller, request: &ExecuteReque
         return Ok(ExecuteResponse::default());
     };
     Ok(ExecuteResponse {
-        view: written.ledger.map(|ledger| account::view(&written.entry, ledger.campaign())),
+        view: written.ledger.map(|ledger| account::view(&written.entry, ledger.campaign()).into()),
         link: written.invitation.map(|invitation| hall.link(&invitation)).unwrap_or_default(),
         entry: Some(written.entry.stored),
     })

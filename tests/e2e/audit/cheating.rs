@@ -340,7 +340,7 @@ fn citing_a_sealed_entry_is_no_cover_for_other_events() {
     cheat.alice.ok("roll d20 --blind");
     cheat.with(|book| {
         book.play(GM, "member role Alice gm");
-        book.edit(6, |_, part| part.command = Some(command("reveal 5")));
+        book.edit(6, |_, part| part.command = Some(command("reveal 5").into()));
     });
     says(&cheat.bob.fails("verify"), &["entry 6 does not match", "more than its command can"]);
 }

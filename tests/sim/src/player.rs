@@ -138,7 +138,7 @@ impl Player {
 
     fn check_own(&mut self, entry: &Entry, witness: &mut Witness, tally: &mut Tally) -> Result<(), Broken> {
         let ((request, sent), latest) = self.pending.take().zip(self.latest.as_ref()).expect("it sent a command");
-        let own = entry.whole().is_some_and(|part| part.command == request.command);
+        let own = entry.whole().is_some_and(|part| part.command.as_deref() == request.command.as_ref());
         let next = own && entry.header.counter == latest.counter + 1;
         Promise::Once.holds(next, || format!("entry {} is not the one next entry of its seat", entry.index()))?;
         let honest = entry.check_dice(witness.ledger().id(), &latest.next_commitment);

@@ -1,4 +1,4 @@
-//! The log as a spreadsheet or a Markdown page. Both keep every die, its purpose and the game time (FR-13).
+//! The log as a spreadsheet or a Markdown page. Both keep every die, its purpose and the game time.
 
 use domesday_ledger::account::{Account, Line};
 

@@ -1,5 +1,5 @@
 //! One entry. Only its first line starts at the margin, and free text stands behind a bar, so that a note cannot be
-//! taken for an entry or an event (FR-03).
+//! taken for an entry or an event.
 
 use domesday_ledger::Entry;
 use domesday_ledger::account::{self, Account, Line};

@@ -1,4 +1,4 @@
-//! An entry for a chat: short enough for one message (FR-16), with users' text inert in a code block (FR-03).
+//! An entry for a chat: short enough for one message, with users' text inert in a code block.
 
 use domesday_ledger::Verdict;
 use domesday_ledger::account::Account;

@@ -43,7 +43,7 @@ pub(crate) fn apply(sheet: &mut Character, change: &Kind) {
         }),
         Kind::ItemAltered(pb::ItemAltered { item }) => put(&mut sheet.items, item.as_ref(), |item| &item.name),
         Kind::SpellLearned(pb::SpellLearned { spell }) | Kind::SpellAltered(pb::SpellAltered { spell }) => {
-            put(&mut sheet.spells, spell.as_ref(), |spell| &spell.name);
+            put(&mut sheet.spells, spell.as_deref(), |spell| &spell.name);
         }
         Kind::SpellForgotten(forgotten) => sheet.spells.retain(|spell| spell.name != forgotten.name),
         Kind::Condition(condition) => sheet.conditions.push(condition.clone()),

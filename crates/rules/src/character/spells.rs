@@ -29,14 +29,14 @@ pub(crate) fn fresh(
 impl Turn<'_> {
     /// Adds a known spell.
     pub(crate) fn learn(&mut self, rule: Rule, spell: Spell) {
-        self.emit(rule, pb::SpellLearned { spell: Some(spell) });
+        self.emit(rule, pb::SpellLearned { spell: Some(spell.into()) });
     }
 
     /// Changes a known spell, but not its name.
     pub(crate) fn alter_spell(&mut self, rule: Rule, name: &str, alter: impl FnOnce(&mut Spell)) {
         if let Some(mut spell) = self.sheet().spell(name).cloned() {
             alter(&mut spell);
-            self.emit(rule, pb::SpellAltered { spell: Some(spell) });
+            self.emit(rule, pb::SpellAltered { spell: Some(spell.into()) });
         }
     }
 }

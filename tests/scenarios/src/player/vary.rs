@@ -47,8 +47,8 @@ impl RandomPlayer {
 
     /// Changes one field, at any depth. The kind of command stays.
     pub(super) fn vary(&mut self, message: &mut DynamicMessage, sheet: &Character, campaign: &Campaign) {
-        let is_kind = |field: &FieldDescriptor| field.containing_oneof().is_some_and(|oneof| oneof.name() == "kind");
-        let (kinds, mut fields): (Vec<_>, Vec<_>) = message.descriptor().fields().partition(is_kind);
+        let (kinds, mut fields): (Vec<_>, Vec<_>) =
+            message.descriptor().fields().partition(domesday_schema::reflect::is_kind);
         let kind = kinds.into_iter().find(|kind| message.has_field(kind));
         if let Some(kind) = kind.filter(|_| fields.is_empty() || !self.one_in(8)) {
             fields = vec![kind];
