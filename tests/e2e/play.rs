@@ -101,7 +101,7 @@ fn the_start_of_a_name_is_not_taken_for_a_stranger() {
     alice.ok("character create Ysa --system fellhold --spell Sleep");
     for line in ["cast Ash fire --target mor", "cast Ysa Sleep --nearby mor=5"] {
         let ran = alice.run(line);
-        assert!(ran.code == 2 && ran.err.contains("write \"Morwen\" in full"), "{ran:?}");
+        assert!(ran.code == 1 && ran.err.contains("write \"Morwen\" in full"), "{ran:?}");
     }
     alice.ok("cast Ash fire --target 'the mor' --faces 5,5,5");
     alice.ok("cast Ash fire --target morwen --faces 6,6,6");

@@ -85,6 +85,25 @@ impl<'a> Scene<'a> {
         self.campaign.find(name).and_then(living)
     }
 
+    /// The character of just this name, or `None` for someone outside the ledger (ALL-10). Elsewhere the start of a name
+    /// picks a character. Here it could as well be a stranger, so it is refused.
+    pub(crate) fn insider(&self, name: &str) -> Result<Option<&'a Character>, Refusal> {
+        let named = self.campaign.named(name);
+        if named.is_none() && !name.is_empty() {
+            let start = name.to_lowercase();
+            let begun = self.campaign.characters().find(|character| character.name.to_lowercase().starts_with(&start));
+            if let Some(Character { name: whole, .. }) = begun {
+                let hint = format!("write \"{whole}\" in full, or \"the {name}\" for someone else");
+                return Err(Refusal::invalid(
+                    "ALL-10",
+                    format!("\"{name}\" may be {whole} or someone outside the ledger"),
+                    hint,
+                ));
+            }
+        }
+        Ok(named)
+    }
+
     /// A character that the actor may command, in whatever state.
     pub(crate) fn owned(&self, name: &str) -> Result<&'a Character, Refusal> {
         let character = self.campaign.find(name)?;

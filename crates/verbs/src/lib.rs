@@ -10,7 +10,7 @@ mod spell;
 pub use catalog::{Flag, Form, Verb, envelope, systems, verb, verbs};
 pub use file::{read_file, write_table};
 pub use fill::{Given, Inputs};
-pub use spell::{outsiders, spell_out};
+pub use spell::spell_out;
 
 /// Words that do not make a command.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -37,15 +37,6 @@ pub fn spell_out(command: &pb::Command) -> String {
     }
 }
 
-/// The names in the command that stand for someone outside the ledger, unless one is a character's whole name.
-pub fn outsiders(command: &pb::Command) -> Vec<String> {
-    let whole = reflect::dynamic(command);
-    let Some((_, form, message)) = form_of(&whole) else { return Vec::new() };
-    let flags = form.flags().into_iter().filter(|flag| form.options.outsiders.contains(&flag.name));
-    let name = |value: String| value.split(',').next().unwrap_or_default().trim().to_owned();
-    flags.flat_map(|flag| values(message, &flag)).map(name).collect()
-}
-
 fn form_of(command: &DynamicMessage) -> Option<(&'static Verb, &'static Form, &DynamicMessage)> {
     let mut forms = verbs().iter().flat_map(|verb| verb.forms.iter().map(move |form| (verb, form)));
     forms.find_map(|(verb, form)| Some((verb, form, within(command, &form.path)?)))

@@ -24,7 +24,7 @@ fn a_message_has_no_two_flags_of_one_name() {
                 flag.name
             );
         }
-        for name in form.positional().map(|(name, _)| name).chain(form.options.outsiders.iter().map(String::as_str)) {
+        for (name, _) in form.positional() {
             assert!(form.flags().iter().any(|flag| flag.name == name), "{} has no {name}", form.message.full_name());
         }
     }

@@ -6,7 +6,6 @@ use domesday_client::{Client, Notice, Outcome};
 use domesday_ledger::{Entry, account};
 use domesday_rules::{Campaign, MAX_COMMAND_BYTES, SystemId};
 use domesday_schema::pb::{self, change};
-use domesday_schema::same_name;
 use domesday_verbs::Inputs;
 use domesday_verbs::line::Typed;
 
@@ -45,20 +44,7 @@ pub async fn run(app: &mut App, typed: &Typed) -> Done {
 pub fn command(typed: &Typed, campaign: &Campaign) -> Result<pb::Command, Failure> {
     let character = typed.character().map(|name| campaign.find(name)).transpose()?;
     let from_file = typed.file.as_deref().map(read_file).transpose()?.unwrap_or_default();
-    let command = typed.command(character.map(|character| SystemId::of(character).name()), from_file)?;
-    domesday_verbs::outsiders(&command).iter().try_for_each(|name| refuse_short_name(name, campaign))?;
-    Ok(command)
-}
-
-/// Elsewhere the start of a name picks a character. Here it would be a stranger, and the character would go untouched.
-fn refuse_short_name(name: &str, campaign: &Campaign) -> Done {
-    match campaign.find(name).map(|character| &character.name) {
-        Ok(whole) if !same_name(whole, name) => Err(Failure::usage(
-            format!("\"{name}\" may be {whole} or someone outside the ledger"),
-            format!("write \"{whole}\" in full, or \"the {name}\" for someone else"),
-        )),
-        _ => Ok(()),
-    }
+    Ok(typed.command(character.map(|character| SystemId::of(character).name()), from_file)?)
 }
 
 fn read_file(name: &str) -> Result<Inputs, Failure> {

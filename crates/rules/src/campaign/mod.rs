@@ -201,7 +201,7 @@ impl Campaign {
         self.characters().any(|other| other.id != sheet.id && same_name(&other.name, &sheet.name))
     }
 
-    /// The character of just this name, where a command may as well name someone outside the ledger (ALL-10).
+    /// The character of just this name.
     pub(crate) fn named(&self, name: &str) -> Option<&Character> {
         let key = names::key(name);
         let likely = self.name_keys.iter().zip(&self.characters).filter(|(own, _)| **own == key);

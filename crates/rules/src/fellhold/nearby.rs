@@ -28,10 +28,9 @@ impl Being {
         Self { stated: fel::Nearby { name, ..stated }, id: Some(id), native: Fellhold::part(character).map(|_| id) }
     }
 
-    /// Only a whole name finds a character, so that a monster called "Mor" is not taken for Morwen.
     fn declared(stated: fel::Nearby, scene: &Scene<'_>) -> Result<Self, Refusal> {
         let name = names::fresh("ALL-10", "bystander", &stated.name)?.to_owned();
-        Ok(match scene.campaign.characters().find(|character| same_name(&character.name, &name)) {
+        Ok(match scene.insider(&name)? {
             Some(_) => Self::of(scene.bystander(&name)?, stated),
             None => Self { stated: fel::Nearby { name, ..stated }, id: None, native: None },
         })

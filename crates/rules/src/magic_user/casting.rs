@@ -42,7 +42,7 @@ pub(super) struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    /// A Benevolence with no target protects its user. Only a full name picks a character: "Orc" is not "Orchid".
+    /// A Benevolence with no target protects its user.
     pub fn aimed(
         spell: &'a str,
         aim: Option<&'a mu::Aim>,
@@ -53,7 +53,7 @@ impl<'a> Delivery<'a> {
         if target.is_empty() && spell == BENEVOLENCE {
             return Self::on(user, spell, harm);
         }
-        let named = scene.campaign.named(target);
+        let named = scene.insider(target)?;
         let delivery = Self::on(named.unwrap_or(user), spell, harm)?;
         Ok(if named.is_some() { delivery } else { Self { target, in_ledger: None, ..delivery } })
     }

@@ -67,7 +67,7 @@ pub(super) fn learn<'a>(command: &'a nmd::LearnAugmentation, scene: &Scene<'a>) 
         "an augmentation is learned from another Theurge",
         "name them with --teacher"
     );
-    let able = scene.campaign.named(teacher).is_none_or(|teacher| teacher.is_alive() && knows(teacher));
+    let able = scene.insider(teacher)?.is_none_or(|teacher| teacher.is_alive() && knows(teacher));
     ensure!(
         able,
         "NMD-07",

@@ -17,7 +17,7 @@ pub(super) fn destroy<'a>(command: &'a nmd::DestroyImplement, scene: &Scene<'a>)
     let mut outsiders = Vec::new();
     for near in command.bystanders.iter().filter(|near| near.feet <= implement.turns * FEET_PER_TURN) {
         let name = names::fresh("NMD-10", "bystander", &near.name)?;
-        match scene.campaign.named(name) {
+        match scene.insider(name)? {
             // A doom can kill, so only the GM brings one on another player's character.
             Some(_) => characters.push(scene.subject(name)?.id()),
             None => outsiders.push(name),

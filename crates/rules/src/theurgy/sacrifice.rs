@@ -39,7 +39,7 @@ impl<'a> Rite<'a> {
                 "{name} has no Hit Dice to give",
                 "give an hd and a count of 1 or more"
             );
-            if let Some(character) = scene.campaign.named(name) {
+            if let Some(character) = scene.insider(name)? {
                 scene.require_gm("NMD-14", "sacrifice a character")?;
                 ensure!(character.id != caster.id, "NMD-14", "a sacrifice takes another's soul", "name someone else");
                 in_ledger.push(scene.bystander(name)?);
