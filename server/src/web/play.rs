@@ -52,15 +52,11 @@ impl Filled {
 
 /// What would come of a form. It writes nothing and sends no nonce.
 pub(super) async fn preview(visit: Visit, Json(filled): Json<Filled>) -> Page {
-    visit
-        .look(move |view| {
-            let command = filled.command()?;
-            if filled.verb == "undo" {
-                return undoing(view, &command);
-            }
-            Ok(chances::odds(&view.reader.odds(&pb::GetOddsRequest { command: Some(command) })?))
-        })
-        .await
+    if filled.verb == "undo" {
+        return visit.look(move |view| undoing(view, &filled.command()?)).await;
+    }
+    let command = Some(visit.look(move |_| filled.command()).await?);
+    Ok(chances::odds(&visit.hall.odds(visit.caller.clone(), pb::GetOddsRequest { command }).await?))
 }
 
 /// The entry that an undo would take back.
