@@ -118,6 +118,7 @@ fn headline(command: &pb::Command) -> String {
     let mut command = pb::Command { remark: String::new(), ..command.clone() };
     if let Some(command::Kind::Note(note)) = &mut command.kind {
         note.text.clear();
+        return domesday_verbs::spell_out(&command).replacen(" \"\"", "", 1);
     }
     domesday_verbs::spell_out(&command)
 }

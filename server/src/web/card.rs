@@ -66,8 +66,7 @@ fn card(view: &View<'_>, account: &Account<'_>, lines: Vec<&Line<'_>>, room: Roo
 
 fn headline(command: Option<&str>, room: Room) -> Markup {
     let Some(command) = command else { return html! { p.command.sealed { "Sealed" } } };
-    // A note's text stands below, and leaves an empty word here.
-    let command = clipped(&command.replacen("note \"\"", "note", 1), room);
+    let command = clipped(command, room);
     let (deed, options) = command.split_once(" --").unwrap_or((&command, ""));
     html! { p.command { (capital(deed)) @if !options.is_empty() { " " small { (options.replace(" --", " · ")) } } } }
 }

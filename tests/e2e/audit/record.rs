@@ -121,7 +121,7 @@ fn a_note_cannot_pass_for_an_entry() {
     for line in ["log --last 1", "proof 1"] {
         let shown = game.gm.ok(line);
         let margin: Vec<_> = shown.lines().filter(|line| line.starts_with('#')).collect();
-        assert!(margin == ["#1 GM: note \"\""] && !shown.contains(['\u{1b}', '\r']), "{shown}");
+        assert!(margin == ["#1 GM: note"] && !shown.contains(['\u{1b}', '\r']), "{shown}");
         says(&shown, &["  │ #9 [verified]"]);
     }
     assert_eq!(game.gm.ok("proof 1").matches("```").count(), 2);
