@@ -23,6 +23,8 @@ use crate::{Hall, Tls};
 const MAX_CONNECTIONS: usize = 10_000;
 const MAX_FROM_ONE_ADDRESS: usize = 256;
 const MAX_CALLS_ON_A_CONNECTION: u32 = 1024;
+/// The most that a request with no token may send.
+pub(crate) const MAX_STRANGER_BYTES: usize = 16 << 10;
 /// How long a new connection has for its handshake, and then for its first request.
 const GREETING: Duration = Duration::from_secs(10);
 const KEEPALIVE: Duration = Duration::from_secs(30);

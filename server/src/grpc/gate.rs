@@ -13,9 +13,7 @@ use http_body_util::Limited;
 use super::status;
 use crate::Hall;
 use crate::allowance::Pass;
-
-/// The most that a call with no token may send.
-const MAX_STRANGER_BYTES: usize = 16 << 10;
+use crate::door::MAX_STRANGER_BYTES;
 
 pub(super) async fn check(State(hall): State<Arc<Hall>>, request: Request, next: Next) -> Response {
     match admit(&hall, request).await {

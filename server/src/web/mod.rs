@@ -35,9 +35,7 @@ use fault::Fault;
 use maud::Markup;
 
 use crate::Hall;
-
-/// The most that someone with no seat may send.
-const STRANGER_BYTES: usize = 16 << 10;
+use crate::door::MAX_STRANGER_BYTES;
 
 type Page = Result<Markup, Fault>;
 
@@ -45,8 +43,8 @@ type Page = Result<Markup, Fault>;
 pub(crate) fn beside(grpc: Router, hall: &Arc<Hall>) -> Router {
     let pages = Router::new()
         .route("/", get(door::home))
-        .route("/join", get(door::invitation).post(door::join).layer(DefaultBodyLimit::max(STRANGER_BYTES)))
-        .route("/host", get(host::page).post(host::act).layer(DefaultBodyLimit::max(STRANGER_BYTES)))
+        .route("/join", get(door::invitation).post(door::join).layer(DefaultBodyLimit::max(MAX_STRANGER_BYTES)))
+        .route("/host", get(host::page).post(host::act).layer(DefaultBodyLimit::max(MAX_STRANGER_BYTES)))
         .route("/assets/{name}", get(assets::serve))
         .route("/rules", get(rules::index))
         .route("/rules/{id}", get(rules::rule))
