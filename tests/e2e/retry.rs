@@ -1,6 +1,6 @@
 //! A retried command happens once (FR-08).
 
-use crate::harness::{Game, Person, Relay};
+use crate::harness::{Game, Person, Relay, command};
 
 /// Alice reaches the server through a relay.
 fn relayed() -> (Game, Person, Relay) {
@@ -43,4 +43,13 @@ fn another_line_after_a_lost_reply_shows_that_entry_first() {
     let shown = alice.objects("roll d4");
     assert_eq!((shown.len(), &shown), (2, &game.gm.objects("log --kind roll")));
     alice.ok("verify");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_that_is_only_validated_is_never_written() {
+    let game = Game::new();
+    let client = game.gm.sdk().client(None).unwrap();
+    client.validate(&command("roll d6")).await.unwrap();
+    assert!(client.validate(&command("rest Nobody")).await.is_err_and(|error| error.is("NOT_FOUND")));
+    assert_eq!(game.gm.objects("log").len(), 1);
 }
