@@ -1,10 +1,8 @@
 //! What the page costs as a ledger grows. `tests/browser` has the rest of its tests.
 
 use std::cell::Cell;
-use std::io::{Read, Write};
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use domesday_engine::{Caller, Credential};
 use domesday_ledger::{Archive, Cache, CacheKind, Error, survey};
@@ -90,39 +88,5 @@ async fn a_plot_spans_a_whole_life_and_reads_only_the_end_of_it() {
         assert!((made.max(seen_within) - seen_within..=made).contains(&from), "{name} from {from}");
         // The last 1,000, and the way to them from a snapshot that is at least undo's reach before.
         assert!(counted.entries.get() <= 1000 + 256 + 50, "{name} read {}", counted.entries.get());
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "a measurement, which writes a million entries"]
-async fn measure() {
-    for size in [1000, 1_000_000] {
-        let table = Table::new().await;
-        table.live("Morwen", size - 2).await;
-        let Table { server, token, _folder, .. } = table;
-        let address = server.url().trim_start_matches("http://").to_owned();
-        let serving = tokio::spawn(Arc::into_inner(server).unwrap().run(std::future::pending()));
-        let middle = size / 2;
-        for page in ["", "/characters/1", &format!("/characters/1?at={middle}"), &format!("/entries/{middle}")] {
-            let request = format!(
-                "GET /c/{}{page} HTTP/1.0\r\nHost: {address}\r\nCookie: domesday-seat={token}\r\n\r\n",
-                token.campaign()
-            );
-            let fetch = |_| {
-                let (start, mut answer) = (Instant::now(), String::new());
-                let mut stream = std::net::TcpStream::connect(&address).unwrap();
-                stream.write_all(request.as_bytes()).unwrap();
-                stream.read_to_string(&mut answer).unwrap();
-                assert!(answer.starts_with("HTTP/1.0 200"), "{answer}");
-                (start.elapsed(), answer.len())
-            };
-            let mut runs: Vec<_> = (0..21).map(fetch).collect();
-            runs.sort();
-            println!(
-                "{size} entries, {page:24} least {:.1?}, median {:.1?}, {} bytes",
-                runs[0].0, runs[10].0, runs[10].1
-            );
-        }
-        serving.abort();
     }
 }
