@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use domesday_engine::{Caller, Credential};
+use domesday_engine::Caller;
 use domesday_ledger::{Archive, Cache, CacheKind, Error, survey};
 use domesday_schema::pb;
 use domesday_server::{Config, Server};
@@ -19,7 +19,6 @@ const WRITERS: u64 = 250;
 
 struct Table {
     server: Arc<Server>,
-    token: Credential,
     caller: Caller,
     _folder: TempDir,
 }
@@ -30,7 +29,7 @@ impl Table {
         let server = Arc::new(Server::open(Config::new(folder.path()), listener).unwrap());
         let found = pb::CreateCampaignRequest { name: "Long".to_owned(), ..Default::default() };
         let token = server.engine().create(&found).await.unwrap().token;
-        Self { caller: server.engine().authenticate(token).await.unwrap(), server, token, _folder: folder }
+        Self { caller: server.engine().authenticate(token).await.unwrap(), server, _folder: folder }
     }
 
     async fn repeat(&self, times: u64, verb: &str, fields: &[(&str, &str)]) {
