@@ -10,6 +10,6 @@ node_tools @bufbuild/buf@1.76.0
 buf lint
 buf format --diff --exit-code
 
-python_tools ruff
+python_tools ruff==0.17.8
 ruff check .
 ruff format --check .

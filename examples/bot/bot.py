@@ -6,8 +6,8 @@ import hmac
 import json
 import os
 import secrets
-import struct
 import ssl
+import struct
 import sys
 import time
 from dataclasses import asdict, dataclass
