@@ -50,6 +50,7 @@ async fn a_command_that_is_only_validated_is_never_written() {
     let game = Game::new();
     let client = game.gm.sdk().client(None).unwrap();
     client.validate(&command("roll d6")).await.unwrap();
-    assert!(client.validate(&command("rest Nobody")).await.is_err_and(|error| error.is("NOT_FOUND")));
+    let refusal = client.validate(&command("rest Nobody")).await.unwrap_err();
+    assert!(refusal.to_string().contains("no character is called"), "{refusal}");
     assert_eq!(game.gm.objects("log").len(), 1);
 }

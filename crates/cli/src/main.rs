@@ -26,6 +26,8 @@ fn main() -> ExitCode {
     // Starting worker threads would be much of the time that a player's command takes.
     let serves = matches!(invocation.action, Action::Builtin(Builtin::Serve(_) | Builtin::Demo { .. }));
     let mut runtime = if serves { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    // The journal, sled and queries have threads of their own, and do better with a core left to them.
+    runtime.worker_threads(std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1));
     let run =
         || -> Result<(), Failure> { runtime.enable_all().build()?.block_on(App::run(Home::from_env()?, invocation)) };
     run().map_or_else(|failure| failure.report(json), |()| ExitCode::SUCCESS)
