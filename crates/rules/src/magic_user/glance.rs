@@ -3,16 +3,18 @@
 use domesday_schema::pb;
 use domesday_schema::pb::magic_user::outcome::Kind;
 
-use super::caster::{BENEVOLENCE, Caster, MALEVOLENCE};
+use super::caster::{ATTRIBUTES, BENEVOLENCE, Caster, MALEVOLENCE};
 use super::own_outcome;
 use crate::glance::{Glance, Omen, Shortcut, Vital};
 
 pub(super) fn of(caster: Caster<'_>) -> Glance {
     let spells = caster.sheet.prepared.iter().map(String::as_str).chain([MALEVOLENCE, BENEVOLENCE]);
     let cast = Shortcut::to("cast").pick("spell", spells).pick("power", 1..=caster.pool().max(1));
+    let others = ATTRIBUTES.into_iter().filter(|&attribute| attribute != caster.prime());
+    let check = Shortcut::to("check").pick("attribute", [caster.prime()].into_iter().chain(others));
     Glance {
         vitals: vec![Vital::store("Spell Dice", caster.pool(), caster.limit())],
-        shortcuts: [cast].into_iter().chain(["counter", "prepare", "check", "save"].map(Shortcut::to)).collect(),
+        shortcuts: vec![cast, Shortcut::to("counter"), Shortcut::to("prepare"), check, Shortcut::to("save")],
     }
 }
 
