@@ -78,7 +78,7 @@ async fn a_thousand_real_casts() {
 }
 
 #[tokio::test]
-#[ignore = "takes a minute of a release build"]
+#[ignore = "takes minutes of a release build"]
 async fn a_million_real_casts() {
     real_casts_agree("cast Morwen Fire --dice 4 --opium 1 --defaults", 50, 20_000).await;
 }
