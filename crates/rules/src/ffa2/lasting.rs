@@ -58,7 +58,8 @@ pub(super) fn read_grants(grants: &[String]) -> Result<Vec<Effect>, Refusal> {
         let (name, amount) = text.trim().rsplit_once(' ')?;
         let amount = amount.parse().ok().filter(|amount: &i32| (1..=MAX_GRANT).contains(&amount.unsigned_abs()))?;
         // Any other name is a skill's, so the American spelling would grant nothing.
-        Some(Effect { name: name.trim().to_lowercase().replace("defense", "defence"), amount })
+        let name = name.trim().to_lowercase();
+        Some(Effect { name: if name == "defense" { "defence".to_owned() } else { name }, amount })
     };
     let hint = "write a score, a skill or \"dice\" and up to 1000 either way, as in \"Defence +2\"";
     let refusal = |text| Refusal::invalid("FFA-13", format!("\"{text}\" is not a bonus or a penalty"), hint);
