@@ -145,3 +145,10 @@ fn a_character_in_doubt_is_refused_with_the_way_out() {
     }
     assert!(character("a.csv", "Name,Odo\nSystem,demons\nItem,\"Rope, long\"").unwrap().ends_with("\"Rope, long\""));
 }
+
+#[test]
+fn a_wrapped_line_that_starts_with_a_number_makes_no_row() {
+    assert_eq!(rows("1. Frogs for\n3 days\n2. Rain"), Ok(vec![row("1", "Frogs for 3 days"), row("2", "Rain")]));
+    assert_eq!(rows("1. Lose\n1d6 gold\n2. Rain"), Ok(vec![row("1", "Lose 1d6 gold"), row("2", "Rain")]));
+    assert!(rows("1. Frogs\n2. Hail does\n3 damage").unwrap_err().contains("\"3 damage\" may be a new row"));
+}

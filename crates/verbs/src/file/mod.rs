@@ -38,7 +38,7 @@ fn read_csv(text: &str) -> Result<Inputs, Misuse> {
     let grid = grid.expect("there are separators to try");
     let headed = table::has_header(&grid);
     if let Some(rows) = list::read(text).filter(|_| !headed) {
-        return Ok(rows);
+        return rows;
     }
     let grid = grid.closed()?;
     if let Some(inputs) = pairs::read_across(&grid).filter(|_| !headed) {
