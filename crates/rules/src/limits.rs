@@ -9,7 +9,7 @@ use crate::refusal::ensure;
 
 /// The most that one command may weigh.
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
-const MAX_NAME_CHARS: usize = 200;
+pub(crate) const MAX_NAME_CHARS: usize = 200;
 const MAX_PROSE_BYTES: usize = 64 << 10;
 pub(crate) const MAX_LIST: usize = 1000;
 /// Leaves room for what the rules add by themselves, so that a sheet always fits in a message and can be undone.

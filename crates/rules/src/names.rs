@@ -2,6 +2,7 @@
 
 use domesday_schema::same_name;
 
+use crate::limits::MAX_NAME_CHARS;
 use crate::{Cause, Refusal, Rule};
 
 /// Finds the `what` (such as "spell") called `query`. Case is ignored, and an exact name beats a unique prefix.
@@ -15,6 +16,14 @@ pub fn find<'a, T: ?Sized + 'a>(
     let (among, query) = (among.into_iter(), query.trim());
     if let Some(exact) = among.clone().find(|candidate| same_name(name(candidate), query)) {
         return Ok(exact);
+    }
+    // No name is longer, and ranking costs as much as the query weighs.
+    if query.chars().nth(MAX_NAME_CHARS).is_some() {
+        return Err(Refusal::invalid(
+            "ALL-08",
+            format!("the {what}'s name is longer than 200 characters"),
+            "shorten it",
+        ));
     }
     let lower = query.to_lowercase();
     let begins = |candidate: &&T| !lower.is_empty() && name(candidate).to_lowercase().starts_with(&lower);
