@@ -175,3 +175,20 @@ fn each_mistake_gets_one_line_with_a_hint_and_writes_nothing() {
     // Five entries of setting up, and two for each later player.
     assert_eq!(alice.objects("log").len(), 9);
 }
+
+#[test]
+fn a_name_past_the_limit_is_refused_unranked() {
+    let (_game, alice) = with_morwen();
+    for (length, fault) in [(200, "no table is called"), (201, "longer than 200 characters")] {
+        let ran = alice.run(&format!("table show {}", "x".repeat(length)));
+        assert!(ran.err.contains(fault), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_hint_can_be_pasted_whatever_the_name() {
+    let (_game, alice) = with_morwen();
+    alice.ok("character create 'Vex $(echo hi)' --system demons");
+    let ran = alice.run("dose Vex");
+    assert!(ran.err.contains("`give 'Vex $(echo hi)' \"Strange Drugs\"`"), "{ran:?}");
+}

@@ -1,5 +1,6 @@
 //! What a decider may look at, and who may command whom.
 
+use domesday_schema::Quoted;
 use domesday_schema::pb::{self, Audience, Character, Role};
 
 use crate::refusal::ensure;
@@ -166,7 +167,7 @@ fn living(character: &Character) -> Result<&Character, Refusal> {
 pub(crate) fn decided(character: &Character) -> Result<&Character, Refusal> {
     let Some(pb::Choice { question, options, .. }) = &character.choice else { return Ok(character) };
     let (name, options) = (&character.name, options.join(" or "));
-    let hint = format!("answer with `choose \"{name}\"` and {options}");
+    let hint = format!("answer with `choose {}` and {options}", Quoted(name));
     Err(Refusal::by("ALL-07", format!("{name} has a choice to make first: {question}"), hint))
 }
 

@@ -4,10 +4,12 @@ pub mod bounds;
 mod character;
 mod event;
 mod game_time;
+mod quoted;
 pub mod reflect;
 
 pub use character::{CharacterId, same_name};
 pub use game_time::GameTime;
+pub use quoted::Quoted;
 
 /// The generated messages.
 #[allow(missing_docs, clippy::all, clippy::pedantic, rustdoc::all)]

@@ -1,6 +1,6 @@
 //! A command written out as the line that would give it.
 
-use domesday_schema::{pb, reflect};
+use domesday_schema::{Quoted, pb, reflect};
 use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 
 use crate::{Flag, Form, Verb, envelope, verbs};
@@ -93,13 +93,8 @@ fn shorthand(message: &DynamicMessage) -> String {
     pieces.join(", ")
 }
 
-/// A word as a shell would need it, so that a pasted line runs nothing that the text names.
+/// A word, in quotes if a shell needs them.
 fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-+_.,:/=%".contains(c)) {
-        word.to_owned()
-    } else if word.contains(['"', '$', '`', '\\', '!']) {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    } else {
-        format!("\"{word}\"")
-    }
+    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-+_.,:/=%".contains(c));
+    if is_bare { word.to_owned() } else { Quoted(word).to_string() }
 }

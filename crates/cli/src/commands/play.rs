@@ -5,6 +5,7 @@ use std::io::Read;
 use domesday_client::{Client, Notice, Outcome};
 use domesday_ledger::{Entry, account};
 use domesday_rules::{Campaign, MAX_COMMAND_BYTES, SystemId};
+use domesday_schema::Quoted;
 use domesday_schema::pb::{self, change};
 use domesday_verbs::Inputs;
 use domesday_verbs::line::Typed;
@@ -106,6 +107,7 @@ fn prompt(app: &mut App, entry: &Entry, campaign: &Campaign) -> Done {
     let asks = |event: &&pb::Event| !app.out.json && matches!(event.change(), Some(change::Kind::Choice(_)));
     let asked: Vec<_> = entry.events().iter().filter(asks).filter_map(|event| event.subject()).collect();
     asked.into_iter().filter_map(|id| campaign.character(id)).try_for_each(|character| {
-        app.out.line(plain(&format!("Answer with `domesday choose {:?} ANSWER`, or --defaults.", character.name)))
+        app.out
+            .line(plain(&format!("Answer with `domesday choose {} ANSWER`, or --defaults.", Quoted(&character.name))))
     })
 }

@@ -2,7 +2,7 @@
 
 use domesday_schema::pb::Character;
 use domesday_schema::pb::magic_user as mu;
-use domesday_schema::same_name;
+use domesday_schema::{Quoted, same_name};
 
 use super::caster::{BENEVOLENCE, COUNTER_MAGIC, Caster, MALEVOLENCE, is_innate};
 use super::preparation;
@@ -12,12 +12,12 @@ use crate::{Decision, Plan, Refusal, Scene, Turn};
 
 pub(super) fn cast<'a>(command: &'a mu::CastSpell, scene: &Scene<'a>) -> Decision<'a> {
     let caster = Caster::active(&command.character, scene)?;
-    let name = caster.name();
+    let (name, typed) = (caster.name(), Quoted(caster.name()));
     ensure!(
         !same_name(command.spell.trim(), COUNTER_MAGIC),
         "MU-14",
         "Counter-Magic needs a spell to answer",
-        "use `counter \"{name}\" ENTRY`"
+        "use `counter {typed} ENTRY`"
     );
     let spell = caster.spell(&command.spell)?;
     if !is_innate(spell) && !caster.sheet.prepared.iter().any(|prepared| prepared == spell) {

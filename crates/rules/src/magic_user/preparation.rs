@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use domesday_schema::GameTime;
 use domesday_schema::pb::magic_user as mu;
+use domesday_schema::{GameTime, Quoted};
 
 use super::MagicUser;
 use super::caster::{Caster, is_innate};
@@ -24,11 +24,11 @@ pub(super) fn appointed(caster: Caster<'_>) -> GameTime {
 
 /// What to type to prepare.
 pub(super) fn how(caster: Caster<'_>) -> String {
-    let (name, hour) = (caster.name(), appointed(caster));
+    let (name, hour) = (Quoted(caster.name()), appointed(caster));
     if hour <= caster.character.now() {
-        format!("it is the hour now: `prepare \"{name}\" SPELL...`")
+        format!("it is the hour now: `prepare {name} SPELL...`")
     } else {
-        format!("`wait \"{name}\" --until \"{hour}\" --prepare SPELL`, or `rest` with --prepare")
+        format!("`wait {name} --until \"{hour}\" --prepare SPELL`, or `rest` with --prepare")
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use domesday_schema::Quoted;
 use domesday_schema::pb::magic_user as mu;
 
 use super::caster::Caster;
@@ -50,11 +51,12 @@ impl<'a> Undertaking<'a> {
             return Ok(Self { rule: self.rule, name: self.name, ..Self::default() });
         }
         let (name, held, needed) = (maker.name(), maker.character.experience, self.experience);
+        let typed = Quoted(name);
         ensure!(
             held >= needed.into(),
             self.rule,
             "that costs {needed} experience, and {name} has {held}",
-            "`adjust \"{name}\" xp N` records more"
+            "`adjust {typed} xp N` records more"
         );
         money::afford(self.rule, maker.character, self.price, scene.settings())?;
         self.ingredients

@@ -18,6 +18,7 @@ mod training;
 mod ward;
 mod words;
 
+use domesday_schema::Quoted;
 use domesday_schema::pb::theurgy::{self as nmd, change, command, item::Sort, outcome};
 use domesday_schema::pb::{self, Character};
 
@@ -138,7 +139,7 @@ impl System for Theurgy {
 
     fn busy(character: &Character) -> Option<Refusal> {
         let name = &character.name;
-        let hint = || format!("`channel \"{name}\"` goes on, and `interrupt \"{name}\"` gives it up");
+        let hint = || format!("`channel {0}` goes on, and `interrupt {0}` gives it up", Quoted(name));
         Self::of(character).channelling.map(|_| Refusal::by("NMD-05", format!("{name} is channelling"), hint()))
     }
 

@@ -1,5 +1,6 @@
 //! Ritual sacrifice (NMD-14, NMD-15).
 
+use domesday_schema::Quoted;
 use domesday_schema::pb::theurgy::{self as nmd, Fallout};
 use domesday_schema::pb::{Character, Life};
 
@@ -75,7 +76,7 @@ fn weapon<'a>(caster: &'a Character, named: &str) -> Result<&'a str, Refusal> {
     if !named.is_empty() {
         return Ok(&inventory::find("NMD-14", caster, named)?.name);
     }
-    let hint = format!("name a carried item with --weapon, or `give \"{}\" \"Ceremonial Knife\"`", caster.name);
+    let hint = format!("name a carried item with --weapon, or `give {} \"Ceremonial Knife\"`", Quoted(&caster.name));
     let ceremonial = caster.items.iter().find(|item| item.name.to_lowercase().contains("ceremonial"));
     Ok(&ceremonial.ok_or_else(|| Refusal::by("NMD-14", "a sacrifice needs a ceremonial weapon", hint))?.name)
 }
