@@ -36,7 +36,9 @@ cd examples/bot
 openssl x509 -in "$DOMESDAY_HOME/server/tls.pem.secret" -out server.pem
 grpcurl -cacert server.pem -authority localhost "${url#https://}" grpc.health.v1.Health/Check | grep '"SERVING"'
 python bot.py --seat tls.json join "$(domesday invite Bot | tail -n 1)"
-python bot.py --seat tls.json cast Morwen "Grave Light" | grep '^checked here'
+# A Mishap may have left Morwen unable to cast.
+domesday character create Osric --system demons --spell "Grave Light" --owner Bot >/dev/null
+python bot.py --seat tls.json cast Osric "Grave Light" | grep '^checked here'
 domesday verify
 python -m unittest --quiet
 mypy --allow-untyped-calls bot.py fair.py
