@@ -1,4 +1,6 @@
-//! Every call and every command, tried by everyone. The descriptors say what there is, so a new call needs a row here.
+//! Every call and every command, tried by everyone. The descriptors say what there is, so a new one needs a row here.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use domesday_schema::pb::{self, ExecuteRequest, Role};
 use domesday_schema::reflect;
@@ -35,17 +37,41 @@ const CALLS: &[(&str, &str, &str)] = &[
     ("InviteGm", "UUUUUUy", r#"{"campaign_id": "CAMPAIGN", "gm": "GM"}"#),
 ];
 
-/// Whether the GM, the character's player, another player and a spectator may give a command, under the default settings.
-fn permitted(name: &str, help: &str) -> [bool; 4] {
-    match name {
-        "found" | "take_seat" | "resume" | "revise" => [false, false, false, false],
-        "reopen_seat" => [true, true, true, true],
-        _ if name.ends_with(".create") => [true, true, true, false],
-        // A setting opens the first to players, and the second cites a sealed entry here.
-        "undo" | "ffa2.notice" => [true, false, false, false],
-        _ => [true, !help.contains("(GM)"), false, false],
-    }
-}
+/// Whether the GM, the character's player, another player and a spectator may give these commands, under the default
+/// settings. `ffa2.notice` is the GM's because it cites a sealed entry here.
+const COMMANDS: &[([bool; 4], &str)] = &[
+    ([false, false, false, false], "found take_seat resume revise"),
+    ([true, true, true, true], "reopen_seat"),
+    (
+        [true, false, false, false],
+        "set_role remove_member configure set_table end_condition set_life advance correct demons.nemesis demons.cure
+         demons.oppose demons.tradition demons.devils_pact demons.bargain fellhold.cleanse fellhold.suffer
+         undo ffa2.notice",
+    ),
+    ([true, true, true, false], "demons.create magic_user.create theurgy.create ffa2.create fellhold.create"),
+    (
+        [true, true, false, false],
+        "invite revoke_seat hand_over reveal give take damage heal earn pay adjust add_condition choose wait
+         rest roll_table roll note demons.learn demons.cast demons.dose demons.detox demons.check demons.save
+         demons.cleanse demons.counter demons.train demons.decipher demons.record_pact demons.swear_fealty
+         demons.acquire demons.recite_scroll demons.charge_wand demons.invoke_wand demons.craft_staff
+         demons.wield_staff demons.ring_ritual demons.identify demons.tap_power demons.rest demons.wait
+         magic_user.cast magic_user.counter magic_user.check magic_user.save magic_user.prepare magic_user.rest
+         magic_user.wait magic_user.learn magic_user.research magic_user.lose_focus magic_user.recover_focus
+         magic_user.formulate magic_user.brew magic_user.quaff magic_user.craft magic_user.wield theurgy.cast
+         theurgy.learn theurgy.channel theurgy.interrupt theurgy.learn_augmentation theurgy.maim theurgy.set_template
+         theurgy.study theurgy.add_source theurgy.consume theurgy.craft_implement theurgy.place_implement
+         theurgy.destroy_implement theurgy.buy_charms theurgy.ward ffa2.cast ffa2.learn ffa2.inscribe ffa2.check
+         ffa2.dispel ffa2.concentrate ffa2.release ffa2.bear ffa2.soak ffa2.use_effect ffa2.pick_effect
+         ffa2.buy_form ffa2.title_form ffa2.buy_school ffa2.buy_talent ffa2.set_skill ffa2.set_heritage
+         ffa2.adjust_dp ffa2.adjust_essence ffa2.grow ffa2.add_companion ffa2.train_companion ffa2.improve_companion
+         ffa2.dismiss_companion ffa2.add_project ffa2.master_project ffa2.craft ffa2.add_shape ffa2.practise_shape
+         ffa2.augment_shape ffa2.take_shape ffa2.drop_shape fellhold.cast fellhold.restate fellhold.level_up
+         fellhold.learn fellhold.prepare fellhold.stow fellhold.inscribe fellhold.add_hex fellhold.save
+         fellhold.resist fellhold.add_wounds fellhold.heal_wounds fellhold.corrupt fellhold.sunlight
+         fellhold.reanimate fellhold.bargain",
+    ),
+];
 
 /// What these commands need to get as far as asking who gave them.
 const FIELDS: &[(&str, &str)] = &[("member", "Alice"), ("table", "weather"), ("text", "hm"), ("expression", "d6")];
@@ -105,10 +131,10 @@ async fn every_call_by_everyone() {
 
 #[tokio::test]
 async fn every_command_by_every_role() {
-    let (table, mut wrong) = (table().await, Vec::new());
-    let commands = commands(&reflect::descriptor::<pb::Command>(), None, table.secret);
-    assert!(commands.len() > 100);
-    for (name, help, command) in commands {
+    let (table, mut wrong, mut tried) = (table().await, Vec::new(), BTreeSet::new());
+    let rows = COMMANDS.iter().flat_map(|(who, names)| names.split_whitespace().map(move |name| (name, *who)));
+    let rows: BTreeMap<_, _> = rows.collect();
+    for (name, command) in commands(&reflect::descriptor::<pb::Command>(), None, table.secret) {
         let request =
             ExecuteRequest { command: command.transcode_to().ok(), validate_only: true, ..Default::default() };
         let (mut may, mut said) = ([false; 4], Vec::new());
@@ -117,32 +143,41 @@ async fn every_command_by_every_role() {
             *may = refusal.as_ref().is_none_or(|refusal| refusal.code() != Code::PermissionDenied);
             said.push(refusal.map(|refusal| refusal.message().to_owned()));
         }
-        if may != permitted(&name, help) {
-            wrong.push(format!("{name}, whose help is {help:?}: {may:?} {said:?}"));
+        if rows.get(name.as_str()) != Some(&may) {
+            wrong.push(format!("{name} has no row, or the wrong one: {may:?} {said:?}"));
         }
+        // A setting opens the first to players, and the second is the GM's only for the entry that it cites here.
+        let is_gms = may[0] && !may[1] && !["undo", "ffa2.notice"].contains(&name.as_str());
+        if is_gms != help(&command).contains("(GM)") {
+            wrong.push(format!("{name} is {may:?}, and its help says {:?}", help(&command)));
+        }
+        tried.insert(name);
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(rows.keys().eq(&tried), "a row names no command");
 }
 
-/// Each kind of command in a union, after its name and its help, aimed at Alice's character and at `entry`.
-fn commands(
-    union: &MessageDescriptor,
-    system: Option<&str>,
-    entry: u64,
-) -> Vec<(String, &'static str, DynamicMessage)> {
+/// The comment on a command's own message.
+fn help(command: &DynamicMessage) -> &'static str {
+    let kind = command.fields().find(|(field, _)| reflect::is_kind(field)).and_then(|(_, kind)| kind.as_message());
+    kind.map_or_else(|| reflect::comment(prost_reflect::ReflectMessage::descriptor(command).full_name()), help)
+}
+
+/// Each kind of command in a union, aimed at Alice's character and at `entry`.
+fn commands(union: &MessageDescriptor, system: Option<&str>, entry: u64) -> Vec<(String, DynamicMessage)> {
     let kinds = |field: FieldDescriptor| {
         let Kind::Message(message) = field.kind() else { return Vec::new() };
         let inner = match message.name() {
             "Command" => commands(&message, Some(field.name()), entry),
             _ => {
                 let name = system.into_iter().chain([field.name()]).collect::<Vec<_>>().join(".");
-                vec![(name, reflect::comment(message.full_name()), example(message, system.unwrap_or("demons"), entry))]
+                vec![(name, example(message, system.unwrap_or("demons"), entry))]
             }
         };
-        let wrap = |(name, help, inner)| {
+        let wrap = |(name, inner)| {
             let mut outer = DynamicMessage::new(union.clone());
             outer.set_field(&field, prost_reflect::Value::Message(inner));
-            (name, help, outer)
+            (name, outer)
         };
         inner.into_iter().map(wrap).collect()
     };

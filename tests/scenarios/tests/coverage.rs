@@ -9,6 +9,8 @@ use domesday_scenarios::{Table, files, folder, read, run};
 use domesday_schema::pb::{self, command, outcome};
 use domesday_verbs::{read_file, spell_out, verb, write_table};
 
+const RULES: [(&str, usize); 6] = [("ALL", 10), ("DOL", 48), ("MU", 16), ("NMD", 18), ("FFA", 25), ("FEL", 32)];
+
 /// What playing every scenario showed.
 #[derive(Default)]
 struct Seen {
@@ -53,14 +55,11 @@ fn none<T: std::fmt::Debug>(found: impl IntoIterator<Item = T>) {
 }
 
 #[test]
-fn each_page_numbers_its_rules_from_one_with_no_gap_or_repeat() {
-    let mut by_prefix: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    pages::all().for_each(|page| by_prefix.entry(page.id.split_once('-').unwrap().0).or_default().push(page.id));
-    assert_eq!(by_prefix.len(), SystemId::ALL.len() + 1, "each system has a prefix, and so do the shared rules");
-    for (prefix, mut ids) in by_prefix {
-        ids.sort_unstable();
-        assert_eq!(ids, (1..=ids.len()).map(|number| format!("{prefix}-{number:02}")).collect::<Vec<_>>());
-    }
+fn the_pages_hold_each_rule_once() {
+    let ids = |(prefix, count)| (1..=count).map(move |number| format!("{prefix}-{number:02}"));
+    let mut times: BTreeMap<String, i32> = RULES.into_iter().flat_map(ids).map(|id| (id, -1)).collect();
+    pages::all().for_each(|page| *times.entry(page.id.to_owned()).or_default() += 1);
+    none(times.into_iter().filter(|&(_, surplus)| surplus != 0));
     none(pages::all().filter(|page| page.text.is_empty()));
 }
 
